@@ -24,7 +24,7 @@ PlantedGraph clear_blocks(std::uint64_t seed) {
   return {with_crumbs(Graph(n, edges), seed % 4 < 2 ? 0 : 1 + random.below(6)), labels};
 }
 
-TEST_CASE("Automatic k finds planted blocks, equal or not, with or without crumbs") {
+TEST_CASE("Automatic k finds planted blocks, equal or not, with or without crumbs", "[property]") {
   const int cases = property_cases(40);
   int right = 0;
   for (int seed = 0; seed < cases; ++seed) {
@@ -39,7 +39,7 @@ TEST_CASE("Automatic k finds planted blocks, equal or not, with or without crumb
   CHECK(right >= 0.95 * cases);
 }
 
-TEST_CASE("Automatic k says 1 where there are no clusters") {
+TEST_CASE("Automatic k says 1 where there are no clusters", "[property]") {
   for (int seed = 0; seed < property_cases(12); ++seed) {
     const long n = std::vector<long>{60, 300, 1500}[seed % 3];
     const double degree = std::vector<double>{4, 7, 12, 30}[seed % 4];

@@ -96,7 +96,7 @@ TEST_CASE("k-means comes close to the optimum on a line") {
   CHECK(excess / 20 < 0.01);
 }
 
-TEST_CASE("k-means ends at a fixed point, and reports it truly") {
+TEST_CASE("k-means ends at a fixed point, and reports it truly", "[property]") {
   for (int seed = 0; seed < property_cases(60); ++seed) {
     CAPTURE(seed);
     detail::Random random(seed);

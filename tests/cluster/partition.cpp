@@ -31,7 +31,7 @@ TEST_CASE("A partition copes with pieces, hubs and no edges") {
   CHECK(partition(two_cliques(1e-300), 2).labels.head(10).isZero());
 }
 
-TEST_CASE("A partition always keeps its bound") {
+TEST_CASE("A partition always keeps its bound", "[property]") {
   for (int seed = 0; seed < property_cases(120); ++seed) {
     const Graph graph = awkward_graph(seed, 300);
     const Index n = graph.nodes();

@@ -26,7 +26,7 @@ TEST_CASE("Refinement carries a whole clique across, which no single move would"
   CHECK(refined.edge_cut == 2);
 }
 
-TEST_CASE("Refinement never worsens its objective or empties a cluster") {
+TEST_CASE("Refinement never worsens its objective or empties a cluster", "[property]") {
   for (int seed = 0; seed < property_cases(300); ++seed) {
     detail::Random random(seed);
     Edges edges = awkward_graph(seed, 200).edge_list();

@@ -42,7 +42,7 @@ TEST_CASE("The exact cuts of the worked example") {
   CHECK(minimum_cut(worked_example()).nodes.size() == 1);
 }
 
-TEST_CASE("Exact cuts agree with brute force") {
+TEST_CASE("Exact cuts agree with brute force", "[property]") {
   for (int seed = 0; seed < property_cases(300); ++seed) {
     const Graph graph = awkward_graph(seed, 11);
     const BestCuts best = brute_force(graph);
@@ -54,7 +54,7 @@ TEST_CASE("Exact cuts agree with brute force") {
   }
 }
 
-TEST_CASE("The minimum cut agrees with Stoer and Wagner") {
+TEST_CASE("The minimum cut agrees with Stoer and Wagner", "[property]") {
   for (int seed = 0; seed < property_cases(60); ++seed) {
     const Graph graph = seed % 2 == 0 ? awkward_graph(seed, 80)
                                       : planted_partition({15, 20, 25}, 0.6, 0.006, seed).graph;

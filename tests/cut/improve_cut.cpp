@@ -8,7 +8,7 @@ namespace {
 
 using namespace cheeger;
 
-TEST_CASE("The flow finds the set that brute force finds") {
+TEST_CASE("The flow finds the set that brute force finds", "[property]") {
   for (int seed = 0; seed < property_cases(200); ++seed) {
     const Graph graph = awkward_graph(seed, 9);
     const detail::Csr& csr = graph.csr();
@@ -48,7 +48,7 @@ TEST_CASE("An improved cut sheds nodes and gains them") {
   CHECK(straight.sparsity == Approx(30.0 / 1500));
 }
 
-TEST_CASE("An improved cut is never worse") {
+TEST_CASE("An improved cut is never worse", "[property]") {
   for (int seed = 0; seed < property_cases(150); ++seed) {
     const Graph graph = awkward_graph(seed, 200);
     const std::vector<long> order = random_order(graph.nodes(), seed);

@@ -53,7 +53,7 @@ TEST_CASE("A local cluster keeps to its size limit") {
   CHECK(cluster.conductance < 0.06);  // A disc of 500 nodes has 0.05.
 }
 
-TEST_CASE("A local cluster holds its seed and reports true scores") {
+TEST_CASE("A local cluster holds its seed and reports true scores", "[property]") {
   for (int seed = 0; seed < property_cases(150); ++seed) {
     const Graph graph = awkward_graph(seed, 120);
     const auto from = static_cast<Node>(seed % graph.nodes());

@@ -148,7 +148,7 @@ TEST_CASE("A repeated eigenvalue does not tilt the cut") {
   CHECK(sweep_cut(torus_graph({30, 30})).cut_size <= 64);
 }
 
-TEST_CASE("Cheeger's inequality holds against brute force") {
+TEST_CASE("Cheeger's inequality holds against brute force", "[property]") {
   for (int seed = 0; seed < property_cases(300); ++seed) {
     const Graph graph = awkward_graph(seed, 11);
     const BestCuts best = brute_force(graph);
@@ -168,7 +168,7 @@ TEST_CASE("Cheeger's inequality holds against brute force") {
   }
 }
 
-TEST_CASE("The bounds hold where weights span hundreds of decades") {
+TEST_CASE("The bounds hold where weights span hundreds of decades", "[property]") {
   for (int seed = 0; seed < property_cases(100); ++seed) {
     detail::Random random(seed);
     const Graph shape = awkward_graph(seed, 30);
@@ -181,7 +181,7 @@ TEST_CASE("The bounds hold where weights span hundreds of decades") {
   }
 }
 
-TEST_CASE("Every entry of the profile is the score of its prefix") {
+TEST_CASE("Every entry of the profile is the score of its prefix", "[property]") {
   for (int seed = 0; seed < property_cases(40); ++seed) {
     const Graph graph = awkward_graph(seed, 150);
     const SweepCut cut = sweep_cut(graph);

@@ -131,7 +131,8 @@ TEST_CASE("automatic k says 1 for a single cloud, and keeps to its range") {
   CHECK_THROWS_WITH(cluster_points(points, KRange{5, 2}), mentions("above the greatest"));
 }
 
-TEST_CASE("any table gets k clusters, numbered in order, that keep equal rows together") {
+TEST_CASE("any table gets k clusters, numbered in order, that keep equal rows together",
+          "[property]") {
   for (int seed = 0; seed < property_cases(150); ++seed) {
     CAPTURE(seed);
     const Eigen::MatrixXd points = awkward_points(seed);

@@ -57,7 +57,7 @@ Eigen::MatrixXd weights_of(const Graph& graph) {
 
 }  // namespace
 
-TEST_CASE("exact searches match a sort of all pairs, with ties and copies") {
+TEST_CASE("exact searches match a sort of all pairs, with ties and copies", "[property]") {
   for (int seed = 0; seed < property_cases(60); ++seed) {
     CAPTURE(seed);
     detail::Random random(seed);
