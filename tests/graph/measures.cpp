@@ -92,8 +92,9 @@ TEST_CASE("Contraction keeps the weight between groups", "[property]") {
     const detail::Csr coarse = contract(context, rows, groups);
     const Labels labels = Labels::Map(groups.parent.data(), graph.nodes());
     const auto sums = cluster_sums(context, rows, labels, groups.count());
-    CHECK(sums.sizes.minCoeff() >= 1);
-    CHECK(sums.cuts.isApprox(Eigen::ArrayXd::Map(coarse.degrees.data(), coarse.nodes())));
+    CHECK(*std::min_element(sums.sizes.begin(), sums.sizes.end()) >= 1);
+    CHECK(Eigen::ArrayXd::Map(sums.cuts.data(), coarse.nodes())
+              .isApprox(Eigen::ArrayXd::Map(coarse.degrees.data(), coarse.nodes())));
     CHECK(components(context, coarse).count == connected_components(graph).count);
   }
 }

@@ -6,11 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
-#include <functional>
 #include <numeric>
-#include <queue>
-#include <tuple>
-#include <utility>
 #include <vector>
 
 #include <cheeger/cluster/choose_k.hpp>
@@ -24,19 +20,19 @@ class ComponentClusterer {
         options_(options),
         nodes_(graph.nodes()),
         components_(context, graph),
-        ranked_(components_.count()) {
+        bulks_(components_.count()) {
     for (Index c = 0; c < components_.count(); ++c) {
       // Counting both nodes and edges keeps a sparse tail or a dense speck from looking large.
       Index entries = components_.count() == 1 ? graph.entries() : 0;
       for (Index i = 0; components_.count() > 1 && i < components_.size(c); ++i) {
         entries += graph.row_size(components_.node(c, i));
       }
-      ranked_[c] = {
-          std::sqrt(static_cast<double>(entries) * static_cast<double>(components_.size(c))), c};
+      bulks_[c] =
+          std::sqrt(static_cast<double>(entries) * static_cast<double>(components_.size(c)));
     }
-    std::sort(ranked_.begin(), ranked_.end(), [](const Ranked& a, const Ranked& b) {
-      return std::tie(b.bulk, a.component) < std::tie(a.bulk, b.component);
-    });
+    std::vector<double> falling = bulks_;
+    for (double& key : falling) key = -key;
+    ranked_ = increasing_order(falling);
   }
 
   Clustering cluster(int k) {
@@ -57,8 +53,7 @@ class ComponentClusterer {
     double bulk = 0;
     Index rank = 0;
     for (; rank < connected_count(); ++rank) {
-      if (rank > 0 && is_crumb(ranked_[rank], bulk / static_cast<double>(found), room / found))
-        break;
+      if (rank > 0 && is_crumb(rank, bulk / static_cast<double>(found), room / found)) break;
       if (rank == range.max) break;
       Piece& piece = add_piece(first_search(range) + 1);
       Structure& structure = structures.emplace_back(weigh_choices(context_, piece));
@@ -70,7 +65,7 @@ class ComponentClusterer {
       }
       found += structure.best();
       room += piece.size();
-      bulk += ranked_[rank].bulk;
+      bulk += bulk_at(rank);
     }
     const std::vector<Candidate> candidates = rank_candidates(structures, range);
     const int k = candidates.front().k;
@@ -93,24 +88,21 @@ class ComponentClusterer {
   }
 
  private:
-  struct Ranked {
-    double bulk;
-    Index component;
-  };
+  [[nodiscard]] double bulk_at(Index rank) const { return bulks_[ranked_[rank]]; }
 
   /// Beside a mean cluster of this bulk and size. A well-knit component may be smaller than a
   /// sparse one.
-  [[nodiscard]] bool is_crumb(Ranked ranked, double bulk, Index nodes) const {
-    const Index size = components_.size(ranked.component);
+  [[nodiscard]] bool is_crumb(Index rank, double bulk, Index nodes) const {
+    const Index size = components_.size(ranked_[rank]);
     const bool well_knit =
-        ranked.bulk >= 1.7 * static_cast<double>(size);  // Three neighbours each.
-    return 8 * ranked.bulk < bulk && !(well_knit && 12 * size >= nodes);
+        bulk_at(rank) >= 1.7 * static_cast<double>(size);  // Three neighbours each.
+    return 8 * bulk_at(rank) < bulk && !(well_knit && 12 * size >= nodes);
   }
 
   /// The components that are more than an isolated node.
   [[nodiscard]] Index connected_count() const {
     return std::partition_point(ranked_.begin(), ranked_.end(),
-                                [](const Ranked& r) { return r.bulk > 0; }) -
+                                [&](Index component) { return bulks_[component] > 0; }) -
            ranked_.begin();
   }
 
@@ -118,9 +110,9 @@ class ComponentClusterer {
   [[nodiscard]] Index count_above(int k, double parts) const {
     double sum = 0;
     Index count = 0;
-    for (; count < std::ssize(ranked_) && ranked_[count].bulk > 0; ++count) {
-      sum += ranked_[count].bulk;
-      if (ranked_[count].bulk * parts * k < sum) break;
+    for (; count < std::ssize(ranked_) && bulk_at(count) > 0; ++count) {
+      sum += bulk_at(count);
+      if (bulk_at(count) * parts * k < sum) break;
     }
     return count;
   }
@@ -128,13 +120,13 @@ class ComponentClusterer {
   [[nodiscard]] Index count_large(int k) const {
     const Index large = count_above(k, 4);
     Index room = 0;
-    for (Index rank = 0; rank < large; ++rank) room += components_.size(ranked_[rank].component);
+    for (Index rank = 0; rank < large; ++rank) room += components_.size(ranked_[rank]);
     return components_.count() == k || room < 2 * Index{k} ? components_.count() : large;
   }
 
   /// Solves the next component. The largest decides the regularization for all.
   Piece& add_piece(Index modes) {
-    Piece& piece = pieces_.emplace_back(context_, components_, ranked_[pieces_.size()].component);
+    Piece& piece = pieces_.emplace_back(context_, components_, ranked_[pieces_.size()]);
     if (pieces_.size() == 1 && options_.regularization) {
       share_ = *options_.regularization;
     } else if (pieces_.size() == 1) {
@@ -169,14 +161,18 @@ class ComponentClusterer {
   /// Gives each further cluster to the piece with the lowest unused eigenvalue.
   Clustering finish(int k, Index whole) {
     if (whole == 0) whole = clusters_for_small_components(k);
-    shares_.assign(pieces_.size(), 1);
-    std::vector<std::pair<double, Index>> splits;
+    shares_ = std::vector<Index>(pieces_.size(), 1);
+    std::vector<double> splits;
+    std::vector<Index> owners;
     for (Index p = 0; p < std::ssize(pieces_); ++p) {
       const Eigen::VectorXd& values = pieces_[p].modes().values;
-      for (Index j = 1; j < pieces_[p].solved(); ++j) splits.emplace_back(values[j] - values[0], p);
+      for (Index j = 1; j < pieces_[p].solved(); ++j) {
+        splits.push_back(values[j] - values[0]);
+        owners.push_back(p);
+      }
     }
-    std::sort(splits.begin(), splits.end());
-    for (Index s = 0; s < k - whole - std::ssize(pieces_); ++s) ++shares_[splits[s].second];
+    const std::vector<Index> order = increasing_order(splits);
+    for (Index s = 0; s < k - whole - std::ssize(pieces_); ++s) ++shares_[owners[order[s]]];
     return assemble(k, whole);
   }
 
@@ -217,14 +213,19 @@ class ComponentClusterer {
     for (const Piece& piece : pieces_) {
       for (Index i = 0; i < piece.size(); ++i) ++sizes[result.labels[piece.node(i)]];
     }
-    using Load = std::pair<Index, int>;
-    std::priority_queue<Load, std::vector<Load>, std::greater<>> smallest;
-    for (int label = 0; label < result.k; ++label) smallest.emplace(sizes[label], label);
+    // A heap of the labels, with the smallest cluster on top.
+    const auto larger = [&](int a, int b) {
+      return sizes[a] != sizes[b] ? sizes[a] > sizes[b] : a > b;
+    };
+    std::vector<int> heap(result.k);
+    std::iota(heap.begin(), heap.end(), 0);
+    std::make_heap(heap.begin(), heap.end(), larger);
     for (auto rank = std::ssize(pieces_); rank < components_.count(); ++rank) {
-      const Index component = ranked_[rank].component;
-      const auto [size, label] = smallest.top();
-      smallest.pop();
-      smallest.emplace(size + components_.size(component), label);
+      const Index component = ranked_[rank];
+      std::pop_heap(heap.begin(), heap.end(), larger);
+      const int label = heap.back();
+      sizes[label] += components_.size(component);
+      std::push_heap(heap.begin(), heap.end(), larger);
       for (Index i = 0; i < components_.size(component); ++i) {
         const Index node = components_.node(component, i);
         result.labels[node] = label;
@@ -235,26 +236,30 @@ class ComponentClusterer {
 
   void describe_spectrum(Index whole, Clustering& result) const {
     const int k = result.k;
-    std::vector<std::tuple<double, double, double>> pairs;  // value, residual, error
-    pairs.resize(pieces_.empty() ? std::min<Index>(k + 1, components_.count()) : whole);
+    // Each component that is a cluster of its own adds an exact zero.
+    std::vector<double> values(pieces_.empty() ? std::min<Index>(k + 1, components_.count())
+                                               : whole);
+    std::vector<double> residuals = values;
+    std::vector<double> errors = values;
     Index complete = std::max<Index>(k + 1, pieces_.size() == 1 ? pieces_.front().solved() : 0);
     for (const Piece& piece : pieces_) {
       const Modes& modes = piece.modes();
       for (Index j = 0; j < piece.solved(); ++j) {
-        pairs.emplace_back(modes.values[j], modes.residuals[j], modes.errors[j]);
+        values.push_back(modes.values[j]);
+        residuals.push_back(modes.residuals[j]);
+        errors.push_back(modes.errors[j]);
       }
       result.converged = result.converged && modes.converged;
     }
-    std::sort(pairs.begin(), pairs.end());
-    complete = std::min(complete, std::ssize(pairs));
+    const std::vector<Index> order = increasing_order(values);
+    complete = std::min(complete, std::ssize(values));
     result.eigenvalues.resize(complete);
     result.residuals.resize(complete);
     double bound = 0;
     for (Index j = 0; j < complete; ++j) {
-      const auto [value, residual, error] = pairs[j];
-      result.eigenvalues[j] = value;
-      result.residuals[j] = residual;
-      if (j < k) bound += value - error;
+      result.eigenvalues[j] = values[order[j]];
+      result.residuals[j] = residuals[order[j]];
+      if (j < k) bound += values[order[j]] - errors[order[j]];
     }
     if (complete > k) result.eigengap = result.eigenvalues[k] - result.eigenvalues[k - 1];
     const bool all_solved = std::ssize(pieces_) == connected_count() &&
@@ -270,7 +275,8 @@ class ComponentClusterer {
   const ClusteringOptions& options_;
   Index nodes_;
   ComponentGraphs components_;
-  std::vector<Ranked> ranked_;
+  std::vector<double> bulks_;
+  std::vector<Index> ranked_;  ///< The components, by falling bulk.
   std::deque<Piece> pieces_;   ///< The solved components, largest first.
   std::vector<Index> shares_;  ///< The clusters of each piece.
   double share_ = 0;

@@ -23,9 +23,7 @@ struct Structure {
   /// Whether more modes could show clusters that these do not.
   bool open = false;
 
-  [[nodiscard]] Index best() const {
-    return std::max_element(evidence.begin(), evidence.end()) - evidence.begin() + 1;
-  }
+  [[nodiscard]] Index best() const { return place_of_largest(evidence) + 1; }
 };
 
 /// The most clusters that a first, cheaper solve looks for.
@@ -129,7 +127,7 @@ inline std::vector<Candidate> rank_candidates(const std::vector<Structure>& stru
                                               KRange range) {
   Index total = 0;
   for (const Structure& structure : structures) total += structure.best();
-  std::vector<Candidate> candidates;
+  std::vector<double> doubts;  // Minus the score of each k in the range.
   for (int k = range.min; k <= range.max; ++k) {
     double score = 0;
     for (const Structure& structure : structures) {
@@ -138,16 +136,14 @@ inline std::vector<Candidate> rank_candidates(const std::vector<Structure>& stru
       const double loss = structure.evidence[structure.best() - 1] - structure.evidence[own - 1];
       score = std::max(score, std::exp(-2 * loss));
     }
-    if (score > 0) candidates.push_back({k, score});
+    doubts.push_back(-score);
   }
-  if (candidates.empty())
-    return {{static_cast<int>(std::clamp<Index>(total, range.min, range.max)), 1}};
-  double sum = 0;
-  for (const Candidate& candidate : candidates) sum += candidate.score;
-  for (Candidate& candidate : candidates) candidate.score /= sum;
-  std::sort(candidates.begin(), candidates.end(), [](const Candidate& a, const Candidate& b) {
-    return a.score != b.score ? a.score > b.score : a.k < b.k;
-  });
+  const double sum = sum_of(doubts);
+  if (sum == 0) return {{static_cast<int>(std::clamp<Index>(total, range.min, range.max)), 1}};
+  std::vector<Candidate> candidates;
+  for (const Index i : increasing_order(doubts)) {
+    if (doubts[i] < 0) candidates.push_back({range.min + static_cast<int>(i), doubts[i] / sum});
+  }
   return candidates;
 }
 

@@ -104,8 +104,11 @@ Clusters<T> best_start(const Context& context, const Block<T>& rows, Index seed_
   } else {
     parallel_for(context, starts, 1, [&](Index start) { run(context.serial(start), start); });
   }
-  return std::move(*std::min_element(results.begin(), results.end(),
-                                     [](auto& a, auto& b) { return a.inertia() < b.inertia(); }));
+  int best = 0;
+  for (int start = 1; start < starts; ++start) {
+    if (results[start].inertia() < results[best].inertia()) best = start;
+  }
+  return std::move(results[best]);
 }
 
 /// k non-empty clusters, for 1 ≤ k ≤ rows, even where rows coincide.
@@ -123,7 +126,7 @@ Clusters<T> find_clusters(const Context& context, const Block<T>& rows, Index k,
     return clusters;
   };
   Random random(context.seed);
-  std::vector<Index> sample = spread_sample(rows.rows(), count, random);
+  const std::vector<Index> sample = spread_sample(rows.rows(), count, random);
   const Index seed_rows = std::max(effort.sample / 2, 8 * k);
   Clusters<T> first = start_from(sample, seed_rows);
 
@@ -131,9 +134,10 @@ Clusters<T> find_clusters(const Context& context, const Block<T>& rows, Index k,
   std::vector<Index> strays = stray_rows(context, first);
   if (strays.empty()) return first;
   random.shuffle(strays);
-  strays.resize(std::min(std::ssize(strays), seed_rows));
-  sample.insert(sample.begin(), strays.begin(), strays.end());
-  Clusters<T> second = start_from(sample, seed_rows + std::ssize(strays));
+  const Index joining = std::min(std::ssize(strays), seed_rows);
+  strays.resize(joining + count);
+  std::copy(sample.begin(), sample.end(), strays.begin() + joining);
+  Clusters<T> second = start_from(strays, seed_rows + joining);
   if (first.inertia() < second.inertia()) std::swap(first, second);
   swap_until_stable(context, rows, second, effort.passes, effort.tolerance);
   return second;
@@ -162,7 +166,7 @@ double measure_kmeans(const Context& context, const Points& points, const Frame&
       for (Index i = chunk.begin; i < chunk.end; ++i) {
         const int label = result.labels[i];
         frame.place(points, i, point.data());
-        sums.rows.row(label) += point;
+        Eigen::RowVectorXd::Map(&sums.rows[label * columns], columns) += point;
         sums.sizes[label] += 1;
         sums.distances[label] += (point - means.row(label)).squaredNorm();
       }
@@ -170,14 +174,14 @@ double measure_kmeans(const Context& context, const Points& points, const Frame&
     });
   };
   const CentreSums sums = sum_around_means();
-  for (Index c = 0; c < k; ++c) means.row(c) = sums.rows.row(c) / sums.sizes[c];
-  const double inertia = sum_around_means().distances.sum();
+  for (Index e = 0; e < means.size(); ++e) means(e) = sums.rows[e] / sums.sizes[e / columns];
+  const double inertia = sum_of(sum_around_means().distances);
   result.inertia = std::ldexp(inertia, -2 * frame.exponent);
   result.centres.resize(k, columns);
   for (Index c = 0; c < k; ++c) {
     for (Index j = 0; j < columns; ++j) result.centres(c, j) = frame.restore(means(c, j), j);
   }
-  return inertia > 0 ? inertia / sums.distances.sum() : 0;
+  return inertia > 0 ? inertia / sum_of(sums.distances) : 0;
 }
 
 }  // namespace detail

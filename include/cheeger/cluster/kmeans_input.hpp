@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <cheeger/core/block.hpp>
+#include <cheeger/core/order.hpp>
 #include <cheeger/core/parallel.hpp>
 #include <cheeger/core/random.hpp>
 
@@ -76,12 +77,9 @@ void check_points(const Context& context, const Points& points) {
 template <class Points>
 Frame frame_of(const Context& context, const Points& points) {
   Frame frame{.origin = Eigen::RowVectorXd(points.cols())};
-  std::vector<double> sample(std::min<Index>(points.rows(), 101));
-  const Index count = std::ssize(sample);
   for (Index j = 0; j < points.cols(); ++j) {
-    for (Index s = 0; s < count; ++s) sample[s] = points(s * points.rows() / count, j);
-    std::nth_element(sample.begin(), sample.begin() + count / 2, sample.end());
-    frame.origin[j] = sample[count / 2];
+    frame.origin[j] =
+        sampled_quantile(points.rows(), 101, 0.5, [&](Index i) { return points(i, j); });
   }
   const auto reaches =
       parallel_map(context, points.rows(), row_grain(points.cols()), [&](Chunk chunk) {

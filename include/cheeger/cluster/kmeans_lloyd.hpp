@@ -4,10 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <utility>
 #include <vector>
 
 #include <cheeger/core/distance_kernels.hpp>
+#include <cheeger/core/order.hpp>
 #include <cheeger/core/parallel.hpp>
 #include <cheeger/core/random.hpp>
 
@@ -24,9 +25,7 @@ struct Clusters {
   int iterations = 0;
   bool converged = false;
 
-  [[nodiscard]] double inertia() const {
-    return std::accumulate(scatter.begin(), scatter.end(), 0.0);
-  }
+  [[nodiscard]] double inertia() const { return sum_of(scatter); }
 };
 
 /// Rows in a chunk that measures them against `targets` others: some tens of microseconds of work.
@@ -66,28 +65,26 @@ Block<T> seed_centres(const Context& context, const Block<T>& rows, Index count,
   Block<T> centres(k, width);
   Block<T> candidates(trials, width);
   Buffer<PanelValues<T>> nearest_with(panel_count * trials);
-  Eigen::MatrixXd cost(trials, panel_count);
+  std::vector<double> cost(trials * panel_count);
+  const auto cost_of = [&](Index t) { return std::span(&cost[t * panel_count], panel_count); };
   for (Index centre = 0; centre < k; ++centre) {
     const Index drawn = centre == 0 ? 1 : trials;
     for (Index t = 0; t < drawn; ++t) std::copy_n(rows.row(draw()), width, candidates.row(t));
     parallel_for(context, panel_count, distance_grain(trials, width) / panel_rows, [&](Index p) {
-      using Lanes = Eigen::Map<Eigen::Array<T, panel_rows, 1>>;
       panels[p].distances(drawn, candidates, &nearest_with[p * trials]);
       for (Index t = 0; t < drawn; ++t) {
-        Lanes with(nearest_with[p * trials + t].data());
-        with = with.min(Lanes(nearest[p].data()));
-        cost(t, p) = with.sum();
+        cost_of(t)[p] = sum_capped(nearest_with[p * trials + t], nearest[p]);
       }
     });
     Index best = 0;
     for (Index t = 1; t < drawn; ++t) {
-      if (cost.row(t).sum() < cost.row(best).sum()) best = t;
+      if (sum_of(cost_of(t)) < sum_of(cost_of(best))) best = t;
     }
     std::copy_n(candidates.row(best), width, centres.row(centre));
     double total = 0;
     for (Index p = 0; p < panel_count; ++p) {
       nearest[p] = nearest_with[p * trials + best];
-      running_total[p] = total += cost(best, p);
+      running_total[p] = total += cost_of(best)[p];
     }
   }
   return centres;
@@ -95,20 +92,17 @@ Block<T> seed_centres(const Context& context, const Block<T>& rows, Index count,
 
 /// Each cluster's sum of rows, size, and squared distances to the centre that gathered it.
 struct CentreSums {
-  RowMatrix<double> rows;
-  Eigen::VectorXd sizes;
-  Eigen::VectorXd distances;
+  std::vector<double> rows;  ///< k × width
+  std::vector<double> sizes;
+  std::vector<double> distances;
 
   CentreSums() = default;
-  CentreSums(Index k, Index width)
-      : rows(RowMatrix<double>::Zero(k, width)),
-        sizes(Eigen::VectorXd::Zero(k)),
-        distances(Eigen::VectorXd::Zero(k)) {}
+  [[gnu::noinline]] CentreSums(Index k, Index width) : rows(k * width), sizes(k), distances(k) {}
 
   void operator+=(const CentreSums& other) {
-    rows += other.rows;
-    sizes += other.sizes;
-    distances += other.distances;
+    add_each(rows, other.rows);
+    add_each(sizes, other.sizes);
+    add_each(distances, other.distances);
   }
 };
 
@@ -143,22 +137,25 @@ CentreSums assign_rows(const Context& context, const Block<T>& rows, Clusters<T>
 /// Gives each empty cluster the row that is farthest from its centre, among those with company.
 template <class T>
 void fill_empty_clusters(const Block<T>& rows, Clusters<T>& clusters, CentreSums& sums) {
-  if (sums.sizes.minCoeff() > 0) return;
-  std::vector<std::pair<double, Index>> heap(rows.rows());
-  for (Index i = 0; i < rows.rows(); ++i) heap[i] = {clusters.distances[i], i};
-  std::make_heap(heap.begin(), heap.end());
-  for (int empty = 0; empty < sums.sizes.size(); ++empty) {
+  const Index width = rows.width();
+  std::vector<Index> nearest_first;
+  for (int empty = 0; empty < std::ssize(sums.sizes); ++empty) {
     while (sums.sizes[empty] == 0) {
-      std::pop_heap(heap.begin(), heap.end());
-      const auto [distance, i] = heap.back();
-      heap.pop_back();
+      if (nearest_first.empty()) {
+        nearest_first = increasing_order(
+            std::vector<double>(clusters.distances.begin(), clusters.distances.end()));
+      }
+      const Index i = nearest_first.back();
+      nearest_first.pop_back();
       if (sums.sizes[clusters.labels[i]] < 2) continue;
       const int donor = std::exchange(clusters.labels[i], empty);
-      sums.rows.row(empty) = row_vector(rows, i).template cast<double>();
-      sums.rows.row(donor) -= sums.rows.row(empty);
+      for (Index j = 0; j < width; ++j) {
+        sums.rows[empty * width + j] = rows.row(i)[j];
+        sums.rows[donor * width + j] -= rows.row(i)[j];
+      }
       sums.sizes[empty] = 1;
       sums.sizes[donor] -= 1;
-      sums.distances[donor] -= distance;
+      sums.distances[donor] -= clusters.distances[i];
     }
   }
 }
@@ -174,12 +171,12 @@ void lloyd(const Context& context, const Block<T>& rows, Clusters<T>& clusters, 
     context.report("k-means", step / (step + 8.0));
     CentreSums sums = assign_rows(context, rows, clusters);
     fill_empty_clusters(rows, clusters, sums);
-    clusters.sizes.assign(sums.sizes.begin(), sums.sizes.end());
+    clusters.sizes = sums.sizes;
     double gain = 0;
     for (Index c = 0; c < k; ++c) {
       double shift = 0;
       for (Index j = 0; j < rows.width(); ++j) {
-        const auto mean = static_cast<T>(sums.rows(c, j) / sums.sizes[c]);
+        const auto mean = static_cast<T>(sums.rows[c * rows.width() + j] / sums.sizes[c]);
         const double move = mean - std::exchange(clusters.centres.row(c)[j], mean);
         shift += move * move;
       }
@@ -187,7 +184,7 @@ void lloyd(const Context& context, const Block<T>& rows, Clusters<T>& clusters, 
       gain += sums.sizes[c] * shift;
     }
     ++clusters.iterations;
-    clusters.converged = gain <= tolerance * clusters.inertia() || sums.distances.sum() <= 0;
+    clusters.converged = gain <= tolerance * clusters.inertia() || sum_of(sums.distances) <= 0;
   }
 }
 

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <queue>
 #include <span>
 #include <vector>
 
@@ -22,19 +21,17 @@ struct CentreMerge {
 
 template <class T>
 struct CentreSplit {
-  double gain = 0;  ///< The fall in inertia.
-  Index cluster = 0;
-  std::array<Eigen::RowVectorX<T>, 2> centres = {};
+  double gain = 0;        ///< The fall in inertia.
+  Block<T> centres = {};  ///< One row for each half.
   std::array<std::span<Node>, 2> members = {};
-
-  bool operator<(const CentreSplit& other) const { return gain < other.gain; }
 };
 
 /// Each cluster's cheapest merge (Ward's cost), cheapest first.
 template <class T>
 std::vector<CentreMerge> cheapest_merges(const Context& context, const Clusters<T>& clusters) {
   const Index k = clusters.centres.rows();
-  std::vector<CentreMerge> merges(k, {std::numeric_limits<double>::infinity(), 0, 0});
+  std::vector<double> costs(k, std::numeric_limits<double>::infinity());
+  std::vector<Index> partners(k);
   parallel_chunks(context, k, distance_grain(k, clusters.centres.width()), [&](Chunk chunk) {
     Buffer<PanelValues<T>> distances(k);
     const auto compare = [&](const Panel<T>& panel, Index first, Index count) {
@@ -43,21 +40,24 @@ std::vector<CentreMerge> cheapest_merges(const Context& context, const Clusters<
         for (Index a = first; a < first + count; ++a) {
           const double cost = distances[b][a - first] * clusters.sizes[a] * clusters.sizes[b] /
                               (clusters.sizes[a] + clusters.sizes[b]);
-          if (a != b && cost < merges[a].cost) merges[a] = {cost, a, b};
+          if (a == b || cost >= costs[a]) continue;
+          costs[a] = cost;
+          partners[a] = b;
         }
       }
     };
     for_each_panel(context.isa, clusters.centres, chunk.begin, chunk.end, compare);
   });
-  std::sort(merges.begin(), merges.end(),
-            [](CentreMerge a, CentreMerge b) { return a.cost < b.cost; });
+  std::vector<CentreMerge> merges(k);
+  const std::vector<Index> order = increasing_order(costs);
+  for (Index m = 0; m < k; ++m) merges[m] = {costs[order[m]], order[m], partners[order[m]]};
   return merges;
 }
 
 /// Of a few evenly spaced thresholds on `heights`, which have mean 0 and lie within ±1, the one
 /// that lowers their scatter most.
 template <class T>
-T best_threshold(const std::vector<T>& heights) {
+T best_threshold(const Buffer<T>& heights) {
   constexpr int half = 16;
   std::array<double, 2 * half + 1> counts{};
   std::array<double, 2 * half + 1> sums{};
@@ -86,48 +86,51 @@ T best_threshold(const std::vector<T>& heights) {
 /// Cuts a cluster across the line to its farthest row, then across the line between the two means.
 /// The free threshold finds a tiny distant group as well as two equal halves. Reorders `members`.
 template <class T>
-CentreSplit<T> split_cluster(const Block<T>& rows, std::span<Node> members, const Block<T>& centres,
-                             Index cluster) {
-  const auto centre = row_vector(centres, cluster);
-  const auto size = static_cast<double>(members.size());
-  Eigen::RowVectorX<T> direction = centre;
-  T squared_radius = 0;
-  for (const Node i : members) {
-    const T distance = (row_vector(rows, i) - centre).squaredNorm();
-    if (distance <= squared_radius) continue;
-    squared_radius = distance;
-    direction = row_vector(rows, i) - centre;
+CentreSplit<T> split_cluster(Isa isa, const Block<T>& rows, std::span<Node> members,
+                             const T* centre) {
+  const Index width = rows.width();
+  const Index size = std::ssize(members);
+  Block<T> offsets(size, width);
+  Buffer<T> heights(size);
+  for (Index m = 0; m < size; ++m) {
+    add_multiple(width, rows.row(members[m]), T{-1}, centre, offsets.row(m));
+    heights[m] = squared_length(width, offsets.row(m));
   }
-  CentreSplit<T> best{.cluster = cluster};
-  std::vector<T> heights(members.size());
-  Eigen::RowVectorXd sum(rows.width());
-  for (int round = 0; round < 3 && squared_radius > 0; ++round) {
-    direction /= direction.norm() * std::sqrt(squared_radius);
-    for (std::size_t m = 0; m < members.size(); ++m) {
-      heights[m] = (row_vector(rows, members[m]) - centre).dot(direction);
-    }
+  const Index farthest = std::max_element(heights.begin(), heights.end()) - heights.begin();
+  const T radius = std::sqrt(heights[farthest]);
+  Buffer<T> direction(width);
+  std::copy_n(offsets.row(farthest), width, direction.data());
+
+  CentreSplit<T> best{.centres = Block<T>(2, width)};
+  Buffer<int> side(size);
+  Buffer<int> best_side(size, 0);
+  for (int round = 0; round < 3; ++round) {
+    const T squares = squared_length(width, direction.data());
+    if (squares < std::numeric_limits<T>::min()) break;
+    const T scale = 1 / std::sqrt(squares) / radius;
+    for (Index m = 0; m < size; ++m)
+      heights[m] = scale * dot(width, offsets.row(m), direction.data());
     const T threshold = best_threshold(heights);
-    double count = 0;
-    sum.setZero();
-    for (std::size_t m = 0; m < members.size(); ++m) {
-      if (heights[m] < threshold) continue;
-      count += 1;
-      sum += (row_vector(rows, members[m]) - centre).template cast<double>();
-    }
-    if (count == 0 || count == size) break;
-    const double gain = sum.squaredNorm() * size / (count * (size - count));
+    Index beyond = 0;
+    for (Index m = 0; m < size; ++m) beyond += side[m] = heights[m] < threshold ? 0 : 1;
+    if (beyond == 0 || beyond == size) break;
+    std::vector<double> sums(2 * width);
+    add_rows_by_group(isa, size, width, offsets.row(0), side.data(), sums.data());
+    const auto count = static_cast<double>(beyond);
+    const double odds = count / static_cast<double>(size - beyond);
+    const double gain = squared_length(width, &sums[width]) / count * (1 + odds);
     if (gain <= best.gain) break;
-    direction = (sum / count).cast<T>();
-    std::size_t near = 0;
-    for (std::size_t m = 0; m < members.size(); ++m) {
-      if (heights[m] < threshold) std::swap(members[near++], members[m]);
-    }
-    best = {gain,
-            cluster,
-            {centre - static_cast<T>(count / (size - count)) * direction, centre + direction},
-            {members.first(near), members.subspan(near)}};
-    if (direction.squaredNorm() < std::numeric_limits<T>::min()) break;
+    best.gain = gain;
+    side.swap(best_side);
+    for (Index j = 0; j < width; ++j) direction[j] = static_cast<T>(sums[width + j] / count);
+    add_multiple(width, centre, static_cast<T>(-odds), direction.data(), best.centres.row(0));
+    add_multiple(width, centre, T{1}, direction.data(), best.centres.row(1));
   }
+  Index near = 0;
+  for (Index m = 0; m < size; ++m) {
+    if (best_side[m] == 0) std::swap(members[near++], members[m]);
+  }
+  best.members = {members.first(near), members.subspan(near)};
   return best;
 }
 
@@ -138,47 +141,47 @@ bool swap_centres(const Context& context, const Block<T>& rows, Clusters<T>& clu
   const Index k = clusters.centres.rows();
   if (k < 3) return false;
   const std::vector<CentreMerge> merges = cheapest_merges(context, clusters);
-  if (*std::max_element(clusters.scatter.begin(), clusters.scatter.end()) <= merges[0].cost)
-    return false;
+  if (clusters.scatter[place_of_largest(clusters.scatter)] <= merges[0].cost) return false;
   Groups groups(as_span(clusters.labels), k);
   std::vector<CentreSplit<T>> splits(k);
   parallel_for(context, k, chunk_count(8 * light_grain * k, rows.rows() * rows.width()),
                [&](Index c) {
                  if (clusters.scatter[c] <= merges[0].cost) return;
                  const std::span<Node> members(&groups.members[groups.starts[c]], groups[c].size());
-                 splits[c] = split_cluster(rows, members, clusters.centres, c);
+                 splits[c] = split_cluster(context.isa, rows, members, clusters.centres.row(c));
                });
-  std::priority_queue<CentreSplit<T>> queue(std::less<CentreSplit<T>>(), std::move(splits));
 
-  std::vector<bool> merged(k);  // By the labels, which stay as they were.
-  std::vector<bool> divided(k);
+  std::vector<int> changed(k);  // The cost of merging such a cluster is no longer known.
   bool swapped = false;
-  while (!queue.empty() && queue.top().gain > merges[0].cost) {
+  while (true) {  // Each turn uses up a split, and only the k / 2 merges bring new ones.
     context.check_cancelled();
-    const CentreSplit<T> split = queue.top();
-    queue.pop();
-    const auto is_free = [&](Index c) { return !merged[c] && !divided[c] && c != split.cluster; };
-    const auto merge = std::find_if(merges.begin(), merges.end(), [&](CentreMerge m) {
-      return is_free(m.kept) && is_free(m.freed);
-    });
-    if (merged[clusters.labels[split.members[0][0]]] || merge == merges.end() ||
-        merge->cost >= split.gain)
-      continue;
+    Index divided = 0;
+    for (Index c = 1; c < k; ++c) {
+      if (splits[c].gain > splits[divided].gain) divided = c;
+    }
+    if (splits[divided].gain <= merges[0].cost) return swapped;
+    const CentreSplit<T> split = std::exchange(splits[divided], {});
+    const auto is_free = [&](Index c) { return changed[c] == 0 && c != divided; };
+    const CentreMerge* merge = merges.data();
+    while (merge < merges.data() + k && !(is_free(merge->kept) && is_free(merge->freed))) ++merge;
+    if (merge == merges.data() + k || merge->cost >= split.gain) continue;
     const auto share = static_cast<T>(clusters.sizes[merge->freed] /
                                       (clusters.sizes[merge->kept] + clusters.sizes[merge->freed]));
     T* kept = clusters.centres.row(merge->kept);
     const T* freed = clusters.centres.row(merge->freed);
     for (Index j = 0; j < rows.width(); ++j) kept[j] += share * (freed[j] - kept[j]);
-    merged[merge->kept] = merged[merge->freed] = swapped = true;
+    changed[merge->kept] = 1;
+    splits[merge->kept].gain = 0;
+    swapped = true;
     // One centre may have served many groups, so each half may split again.
     for (const int half : {0, 1}) {
-      const Index cluster = half == 0 ? split.cluster : merge->freed;
-      divided[cluster] = true;
-      std::copy_n(split.centres[half].data(), rows.width(), clusters.centres.row(cluster));
-      queue.push(split_cluster(rows, split.members[half], clusters.centres, cluster));
+      const Index cluster = half == 0 ? divided : merge->freed;
+      changed[cluster] = 1;
+      std::copy_n(split.centres.row(half), rows.width(), clusters.centres.row(cluster));
+      splits[cluster] =
+          split_cluster(context.isa, rows, split.members[half], split.centres.row(half));
     }
   }
-  return swapped;
 }
 
 }  // namespace cheeger::detail

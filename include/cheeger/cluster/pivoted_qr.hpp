@@ -18,17 +18,18 @@ namespace detail {
 /// The first k pivots of the QR factorization of rowsᵀ: each is the row that sticks out farthest
 /// from the span of those before it.
 inline std::vector<Index> qr_pivots(const Context& context, const Block<float>& rows, Index k) {
-  std::vector<Index> pivots;
-  RowMatrix<double> basis = RowMatrix<double>::Zero(k, rows.width());
-  Eigen::RowVectorXf newest = Eigen::RowVectorXf::Zero(rows.width());
+  const Index width = rows.width();
+  std::vector<Index> pivots(k);
+  std::vector<double> basis(k * width);
+  Buffer<float> newest(width, 0);
   Buffer<float> outside(rows.rows());  // Each row's squared distance from the span.
   for (Index step = 0; step < k; ++step) {
     context.report("pivoted QR", static_cast<double>(step) / static_cast<double>(k));
     const auto leaders = parallel_map(context, rows.rows(), rows.grain(), [&](Chunk chunk) {
       Index leader = chunk.begin;
       for (Index i = chunk.begin; i < chunk.end; ++i) {
-        if (step == 0) outside[i] = row_vector(rows, i).squaredNorm();
-        const float along = row_vector(rows, i).dot(newest);
+        if (step == 0) outside[i] = squared_length(width, rows.row(i));
+        const float along = dot(width, rows.row(i), newest.data());
         outside[i] -= along * along;
         if (outside[i] > outside[leader]) leader = i;
       }
@@ -36,13 +37,17 @@ inline std::vector<Index> qr_pivots(const Context& context, const Block<float>& 
     });
     const Index pivot = *std::max_element(
         leaders.begin(), leaders.end(), [&](Index a, Index b) { return outside[a] < outside[b]; });
-    pivots.push_back(pivot);
+    pivots[step] = pivot;
     outside[pivot] = -std::numeric_limits<float>::infinity();
-    Eigen::RowVectorXd axis = row_vector(rows, pivot).cast<double>();
-    const double length = axis.norm();
-    for (Index j = 0; j < step; ++j) axis -= axis.dot(basis.row(j)) * basis.row(j);
-    if (axis.norm() > 1e-7 * length) basis.row(step) = axis.normalized();
-    newest = basis.row(step).cast<float>();
+    double* const axis = &basis[step * width];
+    std::copy_n(rows.row(pivot), width, axis);
+    const double whole = squared_length(width, axis);
+    for (const double* earlier = basis.data(); earlier < axis; earlier += width) {
+      add_multiple(width, axis, -dot(width, axis, earlier), earlier, axis);
+    }
+    const double rest = squared_length(width, axis);
+    const double scale = rest > 1e-14 * whole ? 1 / std::sqrt(rest) : 0;
+    for (Index j = 0; j < width; ++j) newest[j] = static_cast<float>(axis[j] *= scale);
   }
   return pivots;
 }
@@ -51,16 +56,17 @@ inline std::vector<Index> qr_pivots(const Context& context, const Block<float>& 
 /// iteration X ← X · (3I − XᵀX) / 2. The block has as many rows as its width.
 inline void orthonormalize_symmetrically(const Context& context, Block<float>& x) {
   const Index width = x.width();
-  const float size = x.matrix().norm();
+  const Index entries = width * width;
+  const float size = std::sqrt(squared_length(entries, x.row(0)));
   if (size == 0) return;
-  x.matrix() /= size;
-  const std::vector<float> ones(width, 1);
+  for (Index e = 0; e < entries; ++e) x.row(0)[e] /= size;
+  const Buffer<float> ones(width, 1);
   Block<float> factor(width, width);
   Block<float> next(width, width);
   constexpr int most_steps = 32;  // Lifts singular values from 1e-5, and leaves rounding noise.
   for (int step = 0; step < most_steps; ++step) {
     context.check_cancelled();
-    std::vector<double> gram(width * width);
+    std::vector<double> gram(entries);
     add_gram(context.isa, width, width, x.row(0), x.row(0), ones.data(), Entries::all, gram.data());
     std::transform(gram.begin(), gram.end(), factor.row(0),
                    [](double entry) { return static_cast<float>(-entry / 2); });
@@ -68,7 +74,8 @@ inline void orthonormalize_symmetrically(const Context& context, Block<float>& x
     multiply_rows(context.isa, width, width, width, x.row(0), factor.row(0), Output::replace,
                   next.row(0));
     std::swap(x, next);
-    if ((x.matrix() - next.matrix()).norm() < 1e-5F) break;
+    add_multiple(entries, next.row(0), -1.0F, x.row(0), next.row(0));
+    if (squared_length(entries, next.row(0)) < 1e-10F) break;
   }
 }
 

@@ -23,7 +23,7 @@ namespace detail {
 
 struct ClusterObjective {
   ClusterScore kind = ClusterScore::normalized_cut;
-  bool majority_only = false;  ///< For modularity: see `ModularityLoss`.
+  bool majority_only = false;  ///< See `ClusteringLoss`.
 };
 
 /// `labels` holds 0 … k − 1. They keep their numbers, so the order of first appearance may change.
@@ -34,12 +34,9 @@ inline void refine_clusters(const Context& context, const Csr& graph, Labels& la
   const Index band_entries = std::max<Index>(graph.entries() / 16, 10'000);
   const Effort effort{
       .patience = 30, .boldness = 1.5, .seed_share = 0.39, .rounds = 4, .least_gain = 3e-3};
-  if (objective.kind == ClusterScore::modularity) {
-    const ModularityLoss loss{1 / graph.volume(), objective.majority_only};
-    refine_labels(context, volumes, loss, labels, k, band_entries, effort);
-  } else {
-    refine_labels(context, volumes, NormalizedCut{}, labels, k, band_entries, effort);
-  }
+  const ClusteringLoss loss{objective.kind == ClusterScore::modularity, 1 / graph.volume(),
+                            objective.majority_only};
+  refine_labels(context, volumes, loss, labels, k, band_entries, effort);
   context.report("refinement", 1);
 }
 

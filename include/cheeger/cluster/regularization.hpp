@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
-#include <vector>
 
+#include <cheeger/core/order.hpp>
 #include <cheeger/spectrum/shape.hpp>
 
 namespace cheeger::detail {
@@ -50,11 +50,7 @@ inline double hubness(const Context& context, const Csr& graph) {
 
 /// The median of a sample.
 inline double typical_weight(const Csr& graph) {
-  std::vector<double> sample(255);
-  for (Index i = 0; i < std::ssize(sample); ++i)
-    sample[i] = graph.weight(i * graph.entries() / std::ssize(sample));
-  std::nth_element(sample.begin(), sample.begin() + 127, sample.end());
-  return sample[127];
+  return sampled_quantile(graph.entries(), 255, 0.5, [&](Index e) { return graph.weight(e); });
 }
 
 /// Whether a sparse graph has an edge that outweighs all others at its well-connected ends, as

@@ -14,8 +14,7 @@ namespace cheeger {
 namespace detail {
 
 inline void require_clusterable(const Graph& graph, int k, const ClusteringOptions& options) {
-  require(k >= 1 && k <= graph.nodes(), "k is ", k, "; it must lie from 1 to the number of nodes, ",
-          graph.nodes());
+  require_part_count(k, graph.nodes());
   require_regularization(options.regularization);
   require(options.stability_trials >= 0, "stability_trials cannot be ", options.stability_trials);
 }

@@ -9,6 +9,7 @@
 #include <limits>
 
 #include <cheeger/core/block.hpp>
+#include <cheeger/core/row_arithmetic.hpp>
 #include <cheeger/core/simd.hpp>
 
 namespace cheeger::detail {
@@ -17,6 +18,26 @@ inline constexpr Index panel_rows = 32;
 
 template <class T>
 using PanelValues = std::array<T, panel_rows>;
+
+/// Lowers each of `values` to its `cap`, and returns their sum.
+template <class T>
+T sum_capped(PanelValues<T>& values, const PanelValues<T>& cap) {
+  using Lanes = Pack<T, panel_rows, 16>;
+  Lanes own;
+  Lanes limit;
+  own.load(values.data());
+  limit.load(cap.data());
+  typename Lanes::Part sums{};
+  CHEEGER_UNROLL
+  for (int p = 0; p < Lanes::parts; ++p) {
+    own.part[p] = own.part[p] < limit.part[p] ? own.part[p] : limit.part[p];
+    sums += own.part[p];
+  }
+  own.store(values.data());
+  T sum = 0;
+  for (int lane = 0; lane < Lanes::part_lanes; ++lane) sum += sums[lane];
+  return sum;
+}
 
 /// For each row of a panel, the closest target and its squared distance.
 template <class T>
@@ -243,12 +264,6 @@ void add_rows_by_group(Isa isa, Index count, Index width, const T* rows, const G
       }
     }
   });
-}
-
-/// One row of a block, for Eigen's arithmetic.
-template <class T>
-auto row_vector(const Block<T>& block, Index i) {
-  return Eigen::Map<const Eigen::RowVectorX<T>>(block.row(i), block.width());
 }
 
 }  // namespace cheeger::detail

@@ -26,7 +26,7 @@ struct Cancelled : std::runtime_error {
 namespace detail {
 
 template <class Part>
-void append(std::string& text, const Part& part) {
+[[gnu::noinline]] void append(std::string& text, const Part& part) {
   if constexpr (std::is_arithmetic_v<Part> && !std::is_same_v<Part, char>) {
     std::array<char, 48> digits{};
     text.append(digits.data(), std::to_chars(digits.data(), digits.data() + 48, part).ptr);

@@ -16,10 +16,6 @@
 
 namespace cheeger::detail {
 
-inline void require_part_count(Index k, Index nodes) {
-  require(k >= 1 && k <= nodes, "k is ", k, "; it must lie from 1 to the number of nodes, ", nodes);
-}
-
 /// A view of a graph whose nodes have a mass, and may each stand for several original nodes.
 struct MassGraph {
   const Csr& edges;
@@ -36,13 +32,6 @@ struct Boundary {
   std::vector<Node> nodes = {};
   std::vector<double> leaving = {};  ///< For each of `nodes`, its weight to other parts.
   Index entries = 0;                 ///< The total length of their rows.
-
-  void operator+=(const Boundary& other) {
-    for (Index i = 0; i < std::ssize(parts); ++i) parts[i] += other.parts[i];
-    nodes.insert(nodes.end(), other.nodes.begin(), other.nodes.end());
-    leaving.insert(leaving.end(), other.leaving.begin(), other.leaving.end());
-    entries += other.entries;
-  }
 };
 
 inline Boundary find_boundary(const Context& context, const MassGraph& graph, const Labels& labels,
@@ -63,10 +52,15 @@ inline Boundary find_boundary(const Context& context, const MassGraph& graph, co
   if (chunks.size() == 1) return std::move(chunks[0]);
   std::size_t count = 0;
   for (const Boundary& chunk : chunks) count += chunk.nodes.size();
-  Boundary boundary{std::vector<Part>(k)};
-  boundary.nodes.reserve(count);
-  boundary.leaving.reserve(count);
-  for (const Boundary& chunk : chunks) boundary += chunk;
+  Boundary boundary{std::vector<Part>(k), std::vector<Node>(count), std::vector<double>(count)};
+  Index filled = 0;
+  for (const Boundary& chunk : chunks) {
+    for (Index i = 0; i < k; ++i) boundary.parts[i] += chunk.parts[i];
+    std::copy(chunk.nodes.begin(), chunk.nodes.end(), boundary.nodes.begin() + filled);
+    std::copy(chunk.leaving.begin(), chunk.leaving.end(), boundary.leaving.begin() + filled);
+    filled += std::ssize(chunk.nodes);
+    boundary.entries += chunk.entries;
+  }
   return boundary;
 }
 
@@ -128,19 +122,20 @@ inline CoarseGraph band_around(const Context& context, const MassGraph& graph, c
   for (Node& member : aggregation.groups.members) member = reached[member];
   CoarseGraph band = merge_groups(context, graph, std::move(aggregation), as_span(labels));
 
-  const Boundary empty{std::vector<Part>(k)};
-  const Boundary interiors =
-      parallel_sum(context, graph.nodes(), std::max(4 * light_grain, k), empty, [&](Chunk chunk) {
-        Boundary sums = empty;
+  const Index grain = std::max(4 * light_grain, k);
+  const ClusterSums interiors =
+      parallel_sum(context, graph.nodes(), grain, ClusterSums(k), [&](Chunk chunk) {
+        ClusterSums sums(k);
         for (Index node = chunk.begin; node < chunk.end; ++node) {
           if (band.parent[node] < count) continue;
-          sums.parts[labels[node]] += {graph.size(node), graph.mass[node]};
+          sums.sizes[labels[node]] += graph.size(node);
+          sums.volumes[labels[node]] += graph.mass[node];
         }
         return sums;
       });
   for (int label = 0; label < k; ++label) {
-    band.mass[count + label] = interiors.parts[label].mass;
-    band.sizes[count + label] = interiors.parts[label].size;
+    band.mass[count + label] = interiors.volumes[label];
+    band.sizes[count + label] = interiors.sizes[label];
     band.labels[count + label] = label;
   }
   return band;

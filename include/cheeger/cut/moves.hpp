@@ -28,67 +28,8 @@ struct Effort {
   double least_gain = 1e-3;
 };
 
-template <class Objective>
-class Mover {
- public:
-  /// `boundary` must be that of `labels`, which the mover changes in place.
-  Mover(const Context& context, const MassGraph& graph, const Objective& objective, Labels& labels,
-        Boundary boundary)
-      : context_(context),
-        graph_(graph),
-        objective_(objective),
-        labels_(labels),
-        parts_(std::move(boundary.parts)),
-        seeds_(std::move(boundary.nodes)),
-        states_(graph.nodes()),
-        tally_(parts_.size()) {
-    parallel_for(context, graph.nodes(), light_grain, [&](Index node) { states_[node] = {}; });
-    parallel_for(context, std::ssize(seeds_), light_grain, [&](Index i) {
-      states_[seeds_[i]].leaving = states_[seeds_[i]].pull = boundary.leaving[i];
-    });
-  }
-
-  [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
-  [[nodiscard]] double cost() const { return total_cost(objective_, parts_); }
-
-  /// Searches from every boundary node, then again from around the nodes that moved.
-  void refine(const Effort& effort) {
-    for (int round = 0; round < effort.rounds && !seeds_.empty(); ++round) {
-      const double before = cost();
-      const std::uint32_t first_search = ++search_;
-      std::vector<Node> seeds = std::exchange(seeds_, {});
-      if (effort.patience > 0) {
-        Random(context_.seed, search_).shuffle(seeds);
-      } else {
-        seeds = gaining(seeds, effort);
-      }
-      for (const Node seed : seeds) {
-        if (states_[seed].moved_in < first_search && may_seed(seed, effort)) {
-          search_from(seed, effort, first_search);
-        }
-      }
-      if (before - cost() <= effort.least_gain * before) break;
-    }
-  }
-
-  /// Moves nodes out of the parts for which `crowded(label, part)` holds, the cheapest first, until
-  /// it holds for none or no move is left. They go to neighbouring parts, or to `refuge` if that is
-  /// not negative.
-  template <class Crowded>
-  void drain(const Crowded& crowded, int refuge) {
-    const auto must_go = [&](Node node) { return crowded(labels_[node], parts_[labels_[node]]); };
-    ++search_;
-    queue_.clear();
-    for (Node node = 0; node < graph_.nodes(); ++node) {
-      if ((refuge >= 0 || states_[node].leaving > 0) && must_go(node)) {
-        enqueue(node, best_move(node, tally_, refuge).gain);
-      }
-    }
-    for (Move move; (move = next_move(must_go, refuge)).to >= 0;) make(move, true);
-    keep_moves(std::ssize(history_), search_);
-  }
-
- private:
+/// What a `Mover` keeps, whatever its objective.
+struct MoveRecords {
   /// `leaving` and `pull` only rank nodes, so rounding in them does no harm.
   struct State {
     double leaving;  ///< The weight to other parts.
@@ -125,27 +66,84 @@ class Mover {
     Part source;
     Part target;
   };
+};
 
+template <class Objective>
+class Mover : MoveRecords {
+ public:
+  /// `boundary` must be that of `labels`, which the mover changes in place.
+  Mover(const Context& context, const MassGraph& graph, const Objective& objective, Labels& labels,
+        Boundary boundary)
+      : context_(context),
+        graph_(graph),
+        objective_(objective),
+        labels_(labels),
+        parts_(std::move(boundary.parts)),
+        seeds_(std::move(boundary.nodes)),
+        states_(graph.nodes()),
+        tally_(parts_.size()) {
+    parallel_for(context, graph.nodes(), light_grain, [&](Index node) { states_[node] = {}; });
+    parallel_for(context, std::ssize(seeds_), light_grain, [&](Index i) {
+      states_[seeds_[i]].leaving = states_[seeds_[i]].pull = boundary.leaving[i];
+    });
+  }
+
+  [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
+  [[nodiscard]] double cost() const { return total_cost(objective_, parts_); }
+
+  /// Searches from every boundary node, then again from around the nodes that moved.
+  void refine(const Effort& effort) {
+    for (int round = 0; round < effort.rounds && !seeds_.empty(); ++round) {
+      const double before = cost();
+      const std::uint32_t first_search = ++search_;
+      std::vector<Node> seeds = std::exchange(seeds_, {});
+      if (effort.patience > 0) {
+        Random(context_.seed, search_).shuffle(seeds);
+      } else {
+        keep_gaining(seeds, effort);
+      }
+      for (const Node seed : seeds) {
+        if (states_[seed].moved_in < first_search && may_seed(seed, effort)) {
+          search_from(seed, effort, first_search);
+        }
+      }
+      if (before - cost() <= effort.least_gain * before) break;
+    }
+  }
+
+  /// Moves nodes out of the parts for which `crowded(label, part)` holds, the cheapest first, until
+  /// it holds for none or no move is left. They go to neighbouring parts, or to `refuge` if that is
+  /// not negative.
+  template <class Crowded>
+  void drain(const Crowded& crowded, int refuge) {
+    const auto must_go = [&](Node node) { return crowded(labels_[node], parts_[labels_[node]]); };
+    ++search_;
+    queue_.clear();
+    for (Node node = 0; node < graph_.nodes(); ++node) {
+      if ((refuge >= 0 || states_[node].leaving > 0) && must_go(node)) {
+        enqueue(node, best_move(node, tally_, refuge).gain);
+      }
+    }
+    for (Move move; (move = next_move(must_go, refuge)).to >= 0;) make(move, true);
+    keep_moves(std::ssize(history_), search_);
+  }
+
+ private:
   [[nodiscard]] bool may_seed(Node node, const Effort& effort) const {
     return states_[node].pull > effort.seed_share * graph_.edges.degrees[node];
   }
 
-  /// The seeds whose own move gains. Finding them is most of the work where every node is on the
-  /// boundary, and runs in parallel.
-  std::vector<Node> gaining(const std::vector<Node>& seeds, const Effort& effort) {
+  /// Keeps the seeds whose own move gains. Finding them is most of the work where every node is on
+  /// the boundary, and runs in parallel.
+  void keep_gaining(std::vector<Node>& seeds, const Effort& effort) {
     const Index grain = std::max(graph_.edges.grain(), std::ssize(parts_));
-    const auto chunks = parallel_map(context_, std::ssize(seeds), grain, [&](Chunk chunk) {
+    parallel_chunks(context_, std::ssize(seeds), grain, [&](Chunk chunk) {
       Tally tally(parts_.size());
-      std::vector<Node> found;
       for (Index i = chunk.begin; i < chunk.end; ++i) {
-        if (may_seed(seeds[i], effort) && best_move(seeds[i], tally).gain > 0)
-          found.push_back(seeds[i]);
+        if (!may_seed(seeds[i], effort) || best_move(seeds[i], tally).gain <= 0) seeds[i] = -1;
       }
-      return found;
     });
-    std::vector<Node> all;
-    for (const auto& found : chunks) all.insert(all.end(), found.begin(), found.end());
-    return all;
+    std::erase(seeds, -1);
   }
 
   void search_from(Node seed, const Effort& effort, std::uint32_t first_search) {

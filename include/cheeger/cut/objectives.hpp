@@ -35,20 +35,10 @@ struct Move {
   double leaving = 0;  ///< and to all parts but its own.
 };
 
-struct Unconstrained {
-  static bool allows(const Move& /*move*/, const Part& /*source*/, const Part& /*grown*/) {
-    return true;
-  }
-};
-
-/// Σ cut / volume.
-struct NormalizedCut : Unconstrained {
-  static double cost(const Part& a, const Part& b) { return share(a) + share(b); }
-  static double share(const Part& part) { return part.mass > 0 ? part.cut / part.mass : 0; }
-};
-
-/// One minus the modularity.
-struct ModularityLoss {
+/// The normalized cut, Σ cut / volume, or one minus the modularity. They share a type so that a
+/// clustering compiles the refinement loop once.
+struct ClusteringLoss {
+  bool modularity = false;
   double inverse_volume = 1;
   /// A node moves only to a part that holds more of its weight, never for balance alone.
   bool majority_only = false;
@@ -58,6 +48,7 @@ struct ModularityLoss {
   }
 
   [[nodiscard]] double cost(const Part& a, const Part& b) const {
+    if (!modularity) return (a.mass > 0 ? a.cut / a.mass : 0) + (b.mass > 0 ? b.cut / b.mass : 0);
     const double share_a = a.mass * inverse_volume;
     const double share_b = b.mass * inverse_volume;
     return (a.cut + b.cut) * inverse_volume + share_a * share_a + share_b * share_b;
@@ -65,7 +56,11 @@ struct ModularityLoss {
 };
 
 /// For two parts: the conductance if masses are degrees, and the sparsity if they are 1.
-struct CutRatio : Unconstrained {
+struct CutRatio {
+  static bool allows(const Move& /*move*/, const Part& /*source*/, const Part& /*grown*/) {
+    return true;
+  }
+
   static double cost(const Part& a, const Part& b) {
     const double cut = std::max(a.cut, b.cut);
     return cut > 0 ? cut / std::min(a.mass, b.mass) : 0;

@@ -50,7 +50,7 @@ void keep_if_better(const Context& context, const MassGraph& graph, const Object
   const double before = total_cost(objective, parts);
   Labels changed = labels;
   change(changed);
-  if (changed == labels) return;
+  if (std::equal(labels.data(), labels.data() + labels.size(), changed.data())) return;
   if (graph.edges.weighted()) {
     const Boundary after = find_boundary(context, graph, changed, std::ssize(parts));
     if (!(total_cost(objective, after.parts) < before)) return;

@@ -56,12 +56,12 @@ class ObjectiveMass {
 inline Cut describe_cut(const Context& context, const Graph& graph, const Labels& sides,
                         Objective objective) {
   const ClusterSums sums = cluster_sums(context, graph.csr(), sides, 2);
-  const Eigen::ArrayXd& mass = objective == Objective::sparsity ? sums.sizes : sums.volumes;
+  const std::vector<double>& mass = objective == Objective::sparsity ? sums.sizes : sums.volumes;
   const int side = mass[1 - sides[0]] < mass[sides[0]] ? 1 - sides[0] : sides[0];
   const double weight = sums.cuts[side];
   Cut cut{.cut_size = weight * graph.weight_unit(),
-          .conductance = weight > 0 ? weight / sums.volumes.minCoeff() : 0,
-          .sparsity = weight / sums.sizes.minCoeff() * graph.weight_unit()};
+          .conductance = weight > 0 ? weight / std::min(sums.volumes[0], sums.volumes[1]) : 0,
+          .sparsity = weight / std::min(sums.sizes[0], sums.sizes[1]) * graph.weight_unit()};
   cut.nodes.reserve(static_cast<std::size_t>(sums.sizes[side]));
   for (Node node = 0; node < sides.size(); ++node) {
     if (sides[node] == side) cut.nodes.push_back(node);
@@ -74,7 +74,9 @@ inline Labels largest_against_rest(const Components& components) {
   std::vector<Index> sizes(components.count, 0);
   for (const int label : components.labels) ++sizes[label];
   const auto largest = std::max_element(sizes.begin(), sizes.end()) - sizes.begin();
-  return (components.labels.array() != static_cast<int>(largest)).cast<int>();
+  Labels sides = components.labels;
+  for (int& label : sides) label = label == largest ? 0 : 1;
+  return sides;
 }
 
 }  // namespace detail

@@ -3,31 +3,45 @@
 #include <algorithm>
 #include <numeric>
 #include <span>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include <cheeger/core/memory.hpp>
+#include <cheeger/core/order.hpp>
 
 namespace cheeger::detail {
 
+inline void require_part_count(Index k, Index nodes) {
+  require(k >= 1 && k <= nodes, "k is ", k, "; it must lie from 1 to the number of nodes, ", nodes);
+}
+
+/// Replaces each label by its rank among the different ones.
+inline void rank_labels(Labels& labels) {
+  const std::vector<double> given(labels.data(), labels.data() + labels.size());
+  const std::vector<Index> order = increasing_order(given);
+  int rank = 0;
+  for (Index i = 0; i < labels.size(); ++i) {
+    if (i > 0 && given[order[i]] != given[order[i - 1]]) ++rank;
+    labels[order[i]] = rank;
+  }
+}
+
 /// Renumbers any labels as 0, 1, … by first appearance, and returns how many there are.
-inline int number_by_first_appearance(Labels& labels) {
+[[gnu::noinline]] inline int number_by_first_appearance(Labels& labels) {
   if (labels.size() == 0) return 0;
+  Index least = labels.minCoeff();
+  Index range = labels.maxCoeff() - least + 1;
+  if (range > 2 * labels.size()) {
+    rank_labels(labels);
+    least = 0;
+    range = labels.size();
+  }
+  std::vector<int> numbers(range);
   int count = 0;
-  const auto renumber = [&](auto& numbers) {
-    for (int& label : labels) {
-      int& number = numbers[label];
-      if (number == 0) number = ++count;
-      label = number - 1;
-    }
-  };
-  if (labels.minCoeff() >= 0 && labels.maxCoeff() <= labels.size()) {
-    std::vector<int> numbers(labels.maxCoeff() + Index{1});
-    renumber(numbers);
-  } else {
-    std::unordered_map<int, int> numbers;
-    renumber(numbers);
+  for (int& label : std::span(labels.data(), labels.size())) {
+    int& number = numbers[label - least];
+    if (number == 0) number = ++count;
+    label = number - 1;
   }
   return count;
 }

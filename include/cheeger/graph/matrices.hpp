@@ -26,8 +26,9 @@ inline Eigen::VectorXd degree_powers(const Csr& graph, double power, double unit
   for (Index node = 0; node < graph.nodes(); ++node) {
     const double degree = graph.degrees[node];
     result[node] = degree == 0 ? 0 : std::pow(degree, power) * std::pow(unit, power);
+    require(std::isfinite(result[node]), "the degrees, to the power ", power,
+            ", overflow a double");
   }
-  require(result.allFinite(), "the degrees, to the power ", power, ", overflow a double");
   return result;
 }
 
@@ -133,8 +134,9 @@ class LaplacianOperator {
     detail::require(vectors.rows() == rows(), "the vectors have ", vectors.rows(), " rows for ",
                     rows(), " nodes");
     Eigen::MatrixXd product(rows(), vectors.cols());
+    Eigen::VectorXd x(rows());
     for (Index column = 0; column < vectors.cols(); ++column) {
-      const Eigen::VectorXd x = scaling_.right.cwiseProduct(vectors.col(column));
+      for (Index u = 0; u < rows(); ++u) x[u] = scaling_.right[u] * vectors(u, column);
       for (Index u = 0; u < rows(); ++u) {
         double sum = 0;
         graph_.csr().for_each_neighbour(u, [&](Node v, double w) { sum += w * (x[u] - x[v]); });

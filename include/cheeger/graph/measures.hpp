@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include <cheeger/core/row_arithmetic.hpp>
 #include <cheeger/graph/graph.hpp>
 #include <cheeger/graph/labels.hpp>
 
@@ -28,16 +29,17 @@ namespace detail {
 
 /// Each cluster's size, volume and leaving weight.
 struct ClusterSums {
-  Eigen::ArrayXd sizes;
-  Eigen::ArrayXd volumes;
-  Eigen::ArrayXd cuts;
+  std::vector<double> sizes;
+  std::vector<double> volumes;
+  std::vector<double> cuts;
 
-  explicit ClusterSums(Index k = 0) : sizes(Eigen::ArrayXd::Zero(k)), volumes(sizes), cuts(sizes) {}
+  ClusterSums() = default;
+  [[gnu::noinline]] explicit ClusterSums(Index k) : sizes(k), volumes(k), cuts(k) {}
 
   void operator+=(const ClusterSums& other) {
-    sizes += other.sizes;
-    volumes += other.volumes;
-    cuts += other.cuts;
+    add_each(sizes, other.sizes);
+    add_each(volumes, other.volumes);
+    add_each(cuts, other.cuts);
   }
 };
 
@@ -83,9 +85,9 @@ inline ClusterSums cluster_sums(const Context& context, const Csr& graph, const 
 }
 
 inline double modularity_from(const ClusterSums& sums) {
-  const double total = sums.volumes.sum();
+  const double total = sum_of(sums.volumes);
   double modularity = 0;
-  for (Index c = 0; total > 0 && c < sums.volumes.size(); ++c) {
+  for (Index c = 0; total > 0 && c < std::ssize(sums.volumes); ++c) {
     const double share = sums.volumes[c] / total;
     modularity += share - sums.cuts[c] / total - share * share;
   }
@@ -95,24 +97,26 @@ inline double modularity_from(const ClusterSums& sums) {
 /// `labels` holds 0 … k − 1, and the result follows that numbering.
 inline Scores scores(const Context& context, const Graph& graph, const Labels& labels, Index k) {
   const ClusterSums sums = cluster_sums(context, graph.csr(), labels, k);
-  const double total = sums.volumes.sum();
-  Scores result{.volumes = sums.volumes * graph.weight_unit(),
-                .cuts = sums.cuts * graph.weight_unit(),
+  const double total = sum_of(sums.volumes);
+  Scores result{.sizes = std::vector<Index>(k),
+                .volumes = Eigen::VectorXd(k),
+                .cuts = Eigen::VectorXd(k),
                 .conductances = Eigen::VectorXd::Zero(k),
-                .edge_cut = sums.cuts.sum() / 2 * graph.weight_unit(),
+                .edge_cut = sum_of(sums.cuts) / 2 * graph.weight_unit(),
                 .modularity = modularity_from(sums)};
+  const std::span<const double> volumes = sums.volumes;
   for (Index c = 0; c < k; ++c) {
-    const double volume = sums.volumes[c];
-    result.sizes.push_back(static_cast<Index>(sums.sizes[c]));
-    if (volume == 0) continue;
-    result.normalized_cut += sums.cuts[c] / volume;
-
+    const double volume = volumes[c];
+    result.sizes[c] = static_cast<Index>(sums.sizes[c]);
+    result.volumes[c] = volume * graph.weight_unit();
+    result.cuts[c] = sums.cuts[c] * graph.weight_unit();
     if (sums.cuts[c] == 0) continue;
+    result.normalized_cut += sums.cuts[c] / volume;
     // total − volume would round a light remainder away.
     const double smaller =
         2 * volume <= total
             ? volume
-            : std::min(volume, sums.volumes.head(c).sum() + sums.volumes.tail(k - c - 1).sum());
+            : std::min(volume, sum_of(volumes.first(c)) + sum_of(volumes.subspan(c + 1)));
     result.conductances[c] = sums.cuts[c] / smaller;
   }
   return result;

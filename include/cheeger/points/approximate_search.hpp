@@ -69,7 +69,7 @@ struct SketchFilter {
   [[nodiscard]] double bound(Index s) const {
     constexpr double room_for_rounding = 1.01;
     return room_for_rounding * guesses.bound(s) +
-           1e-9 * row_vector(queries, sample[s]).squaredNorm();
+           1e-9 * squared_length(queries.width(), queries.row(sample[s]));
   }
 
   void offer(Index s, Node target, double /*distance*/) {

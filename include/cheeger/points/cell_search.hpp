@@ -14,15 +14,6 @@
 
 namespace cheeger::detail {
 
-/// The least of `values` that at least `share` of them do not exceed.
-template <class T>
-T quantile(std::vector<T> values, double share) {
-  const auto rank = static_cast<Index>(std::ceil(share * static_cast<double>(values.size())));
-  const auto place = values.begin() + std::max<Index>(rank, 1) - 1;
-  std::nth_element(values.begin(), place, values.end());
-  return *place;
-}
-
 template <class T>
 class CellIndex {
  public:

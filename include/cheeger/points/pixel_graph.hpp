@@ -84,7 +84,7 @@ Graph pixel_graph(const Eigen::MatrixBase<Derived>& pixels, Index height, Index 
   const auto list = [&](Index pixel, DistanceRow& row) {
     const auto join = [&](Index other) {
       row.emplace_back(other,
-                       (row_vector(colours, pixel) - row_vector(colours, other)).squaredNorm());
+                       (colours.matrix().row(pixel) - colours.matrix().row(other)).squaredNorm());
     };
     if (pixel >= width) join(pixel - width);
     if (pixel % width > 0) join(pixel - 1);

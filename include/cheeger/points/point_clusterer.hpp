@@ -126,7 +126,7 @@ class PointClusterer {
     index_.with_rows([&](const auto& rows) {
       for (Index point = 0; point < rows.rows(); ++point) {
         if (!islands.is_core[islands.of_point[point]]) continue;
-        scatter += row_vector(rows, point).squaredNorm();
+        scatter += squared_length(rows.width(), rows.row(point));
         points += 1;
       }
     });

@@ -138,7 +138,7 @@ class PointIndex {
 
   [[nodiscard]] bool is_blurred(const NearestLists& lists) const {
     for (Index i = 0; i < narrow_.rows(); ++i) {
-      if (lists.bound(i) <= 1e-8 * row_vector(narrow_, i).squaredNorm()) return true;
+      if (lists.bound(i) <= 1e-8 * squared_length(narrow_.width(), narrow_.row(i))) return true;
     }
     return false;
   }
