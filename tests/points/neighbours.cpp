@@ -55,6 +55,13 @@ Eigen::MatrixXd weights_of(const Graph& graph) {
   return weights;
 }
 
+TEST_CASE("building a tree stops when told") {
+  const std::atomic<bool> cancel = true;
+  detail::Block<double> rows(500, 4);
+  rows.matrix() = normal_points(500, 4, 1);
+  CHECK_THROWS_AS(detail::KdTree(detail::Context({.cancel = &cancel}), rows, 4), Cancelled);
+}
+
 }  // namespace
 
 TEST_CASE("exact searches match a sort of all pairs, with ties and copies", "[property]") {

@@ -33,6 +33,12 @@ struct RunControl {
 
 namespace detail {
 
+[[noreturn, gnu::cold, gnu::noinline]] inline void throw_cancelled() { throw Cancelled(); }
+
+inline void throw_if_set(const std::atomic<bool>* cancel) {
+  if (cancel != nullptr && cancel->load(std::memory_order_relaxed)) throw_cancelled();
+}
+
 /// A call's RunControl, resolved for this machine. Every internal stage takes one first.
 struct Context {
   std::uint64_t seed;
@@ -42,7 +48,7 @@ struct Context {
   const std::atomic<bool>* cancel;
   mutable bool workers_spread = false;  ///< For the parallel loop.
 
-  explicit Context(const RunControl& run = {})
+  [[gnu::noinline]] explicit Context(const RunControl& run = {})
       : seed(run.seed), progress(run.progress), cancel(run.cancel) {
     require(run.threads >= 0, "threads is ", run.threads, "; it must be 0 (the default) or more");
 #ifdef _OPENMP
@@ -58,15 +64,18 @@ struct Context {
     return task;
   }
 
-  void check_cancelled() const {
-    if (cancel != nullptr && cancel->load(std::memory_order_relaxed)) throw Cancelled();
-  }
+  void check_cancelled() const { throw_if_set(cancel); }
 
-  void report(std::string_view stage, double fraction) const {
+  [[gnu::noinline]] void report(std::string_view stage, double fraction) const {
     if (progress) progress({stage, std::clamp(fraction, 0.0, 1.0)});
     check_cancelled();
   }
 };
+
+inline Context without_progress(Context context) {
+  context.progress = nullptr;
+  return context;
+}
 
 }  // namespace detail
 }  // namespace cheeger

@@ -92,6 +92,7 @@ class PushRelabel {
       if (excess_[node] < 0) reached_.push_back(node);
     }
     for (Index head = 0; head < std::ssize(reached_); ++head) {
+      context_.check_cancelled();
       const Node node = reached_[head];
       for (const Arc& arc : residual_.row(node)) {
         if (height_[arc.to] < nodes_ || residual_.opposite(arc).room <= 0) continue;

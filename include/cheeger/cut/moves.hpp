@@ -149,7 +149,7 @@ class Mover : MoveRecords {
   void search_from(Node seed, const Effort& effort, std::uint32_t first_search) {
     constexpr double rounding = 1e-12;
     constexpr Index hub_size = 24;
-    if (++search_ % 256 == 0) context_.check_cancelled();
+    ++search_;
     double loss = 0;  // Since the best labelling, as are the next two.
     double squared_steps = 0;
     double noise = 0;
@@ -197,6 +197,7 @@ class Mover : MoveRecords {
 
   /// The node's best move to a neighbouring part, or to `also` if that is not negative.
   Move best_move(Node node, Tally& tally, int also = -1) {
+    context_.check_cancelled();
     const int* const label = labels_.data();
     double* const weight_to = tally.weight_to.data();
     int* const touched = tally.touched.data();

@@ -35,8 +35,7 @@ inline Bisections recursive_bisection(const Context& context, const Graph& graph
                                       const CutOptions& options) {
   const Index n = graph.nodes();
   require_part_count(k, n);
-  Context quiet = context;
-  quiet.progress = nullptr;
+  const Context quiet = without_progress(context);
   std::vector<Subgraph> pieces;
   pieces.push_back({std::vector<Node>(n), graph.csr()});
   std::iota(pieces[0].nodes.begin(), pieces[0].nodes.end(), 0);

@@ -24,11 +24,6 @@ void search_chunks(const Context& context, Index items, Index grain, const Body&
   });
 }
 
-inline Context without_progress(Context context) {
-  context.progress = nullptr;
-  return context;
-}
-
 /// Each query's `count` nearest targets, nearest first. Ties go to the lower number, so the order
 /// of the offers does not matter.
 struct NearestLists {

@@ -45,7 +45,7 @@ class PointIndex {
     context.report("neighbours", 0);
     if (search_ == Search::tree) {
       wide_ = place_points<double>(context, points, frame_);
-      tree_ = std::make_unique<KdTree>(wide_, points.cols());
+      tree_ = std::make_unique<KdTree>(context, wide_, points.cols());
     } else {
       narrow_ = place_points<float>(context, points, frame_);
     }

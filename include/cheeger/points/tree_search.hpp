@@ -16,8 +16,8 @@ namespace cheeger::detail {
 class KdTree {
  public:
   /// Reads the first `dimensions` columns of `rows`, whose memory must outlive the tree.
-  KdTree(const Block<double>& rows, Index dimensions)
-      : source_{rows.row(0), rows.rows(), rows.width()},
+  KdTree(const Context& context, const Block<double>& rows, Index dimensions)
+      : source_{{rows.row(0), rows.rows(), rows.width()}, context.cancel},
         tree_(static_cast<int>(dimensions), source_,
               nanoflann::KDTreeSingleIndexAdaptorParams(leaf_size)) {}
 
@@ -39,7 +39,7 @@ class KdTree {
  private:
   static constexpr std::size_t leaf_size = 24;
 
-  // nanoflann dictates the names in the next two types.
+  // nanoflann dictates the names in the next three types.
   struct Source {
     const double* first;
     Index count;
@@ -52,6 +52,17 @@ class KdTree {
     template <class Box>
     bool kdtree_get_bbox(Box& /*box*/) const {
       return false;
+    }
+  };
+
+  /// The build reads through this, and searches do not. nanoflann's nodes are in a pool that frees
+  /// itself, so an exception may pass through it.
+  struct CancellableSource : Source {
+    const std::atomic<bool>* cancel;
+
+    [[nodiscard]] double kdtree_get_pt(Index point, std::size_t axis) const {
+      throw_if_set(cancel);
+      return Source::kdtree_get_pt(point, axis);
     }
   };
 
@@ -85,8 +96,10 @@ class KdTree {
     return std::move(everything.met);
   }
 
-  Source source_;
-  nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<double, Source>, Source> tree_;
+  CancellableSource source_;
+  nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<double, Source>,
+                                      CancellableSource>
+      tree_;
 };
 
 }  // namespace cheeger::detail
