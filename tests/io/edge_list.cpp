@@ -154,4 +154,19 @@ TEST_CASE("A file without edges is refused") {
                     mentions("UTF-8"));
 }
 
+TEST_CASE("Mirror images that differ by rounding count once") {
+  for (const char* const text :
+       {"0,0.3,0.001234,0\n0.30000001,0,2,0\n0.001235,2.0000002,0,1\n1e-17,0,1,0\n",
+        "1,0.3,0.001234\n0.30000001,1,3\n0.001234,3,0.99999994\n",
+        "a b 0.3\nb a 0.30000001\nb c 3.001234\nc b 3.001235\n"}) {
+    CAPTURE(text);
+    const GraphFile file = parse(text);
+    CHECK(file.mirrored);
+    CHECK(file.repeats == 0);
+    CHECK(file.graph.total_weight() == Approx(3.3012345));
+  }
+  CHECK(parse("a b 1\nb a 1.01\n").graph.total_weight() == Approx(2.01));
+  CHECK(parse("a b 1\nb c 1\nc a 2\n").graph.total_weight() == 4);
+}
+
 }  // namespace

@@ -30,9 +30,7 @@ class ComponentClusterer {
       bulks_[c] =
           std::sqrt(static_cast<double>(entries) * static_cast<double>(components_.size(c)));
     }
-    std::vector<double> falling = bulks_;
-    for (double& key : falling) key = -key;
-    ranked_ = increasing_order(falling);
+    ranked_ = decreasing_order(bulks_);
   }
 
   Clustering cluster(int k) {
@@ -222,6 +220,7 @@ class ComponentClusterer {
     std::make_heap(heap.begin(), heap.end(), larger);
     for (auto rank = std::ssize(pieces_); rank < components_.count(); ++rank) {
       const Index component = ranked_[rank];
+      context_.check_cancelled();
       std::pop_heap(heap.begin(), heap.end(), larger);
       const int label = heap.back();
       sizes[label] += components_.size(component);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <optional>
 #include <span>
 #include <utility>
@@ -37,9 +36,7 @@ namespace detail {
 inline std::optional<Labels> pack_weights(const Context& context, std::span<const double> mass,
                                           int k, double capacity) {
   const Index n = std::ssize(mass);
-  std::vector<Node> order(n);
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](Node a, Node b) { return mass[a] > mass[b]; });
+  const std::vector<Index> order = decreasing_order(mass);
   Labels labels(n);
   std::vector<double> loads(k, 0);
   std::vector<double> tried(n + 1, -1);  // The load of the part that each place last took.

@@ -30,6 +30,12 @@ namespace cheeger::detail {
   return order;
 }
 
+inline std::vector<Index> decreasing_order(std::span<const double> keys) {
+  std::vector<double> negated(keys.size());
+  for (std::size_t i = 0; i < keys.size(); ++i) negated[i] = -keys[i];
+  return increasing_order(negated);
+}
+
 /// The first place of the greatest of `values`.
 inline Index place_of_largest(std::span<const double> values) {
   return std::max_element(values.data(), values.data() + values.size()) - values.data();

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -81,18 +81,30 @@ inline double expected_cell_information(double a, double b, double total) {
   return sum / mass;
 }
 
-inline double expected_mutual_information(const Contingency& table) {
-  // n nodes allow only √(2n) different sizes, however many clusters there are.
-  std::map<double, double> rows_of_size;
-  std::map<double, double> columns_of_size;
-  for (const double size : table.rows) rows_of_size[size] += 1;
-  for (const double size : table.columns) columns_of_size[size] += 1;
-  double sum = 0;
-  for (const auto& [a, rows] : rows_of_size) {
-    for (const auto& [b, columns] : columns_of_size) {
-      sum += rows * columns * expected_cell_information(a, b, table.total);
-    }
+/// Calls `visit(size, count)` for each different size. n nodes allow only √(2n) of them, however
+/// many clusters there are.
+template <class Visit>
+void for_each_size(std::span<const double> sizes, const Visit& visit) {
+  std::vector<double> counts(static_cast<std::size_t>(sizes[place_of_largest(sizes)]) + 1);
+  for (const double size : sizes) counts[static_cast<std::size_t>(size)] += 1;
+  for (std::size_t size = 1; size < counts.size(); ++size) {
+    if (counts[size] > 0) visit(static_cast<double>(size), counts[size]);
   }
+}
+
+inline double expected_mutual_information(const Contingency& table) {
+  std::vector<double> sizes;
+  std::vector<double> columns;
+  for_each_size(table.columns, [&](double size, double count) {
+    sizes.push_back(size);
+    columns.push_back(count);
+  });
+  double sum = 0;
+  for_each_size(table.rows, [&](double size, double rows) {
+    for (std::size_t s = 0; s < sizes.size(); ++s) {
+      sum += rows * columns[s] * expected_cell_information(size, sizes[s], table.total);
+    }
+  });
   return sum;
 }
 

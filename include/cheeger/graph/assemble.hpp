@@ -101,7 +101,7 @@ BucketedArcs<Arc> group_by_bucket(const Context& context, Index nodes, const Arc
     for (auto& cursor : cursors) total += std::exchange(cursor[bucket], total);
     grouped.starts[bucket + 1] = total;
   }
-  grouped.arcs.resize(total);
+  grouped.arcs = Buffer<Arc>(total);
   parallel_chunks(context, arcs.size(), grain, [&](Chunk chunk) {
     Index* const cursor = cursors[chunk.index].data();
     Arc* const places = grouped.arcs.data();
@@ -134,9 +134,10 @@ void sort_bucket(std::span<Arc> bucket, Index nodes, Index first_row, std::span<
   std::span<Arc> spare(scratch.data(), bucket.size());
 
   std::vector<Node> last_target(row_sizes.size());
-  const bool targets_rise = std::all_of(arcs.begin(), arcs.end(), [&](const Arc& arc) {
-    return std::exchange(last_target[arc.from - first_row], arc.to) <= arc.to;
-  });
+  bool targets_rise = true;
+  for (std::size_t i = 0; i < arcs.size() && targets_rise; ++i) {
+    targets_rise = std::exchange(last_target[arcs[i].from - first_row], arcs[i].to) <= arcs[i].to;
+  }
   if (!targets_rise) {
     const int bits = bits_for(nodes);
     const int passes = (bits + 10) / 11;
@@ -193,11 +194,16 @@ Csr assemble_as(const Context& context, Index nodes, const Arcs& arcs, Direction
   return rows;
 }
 
-/// Sorted rows, without degrees. Repeats add up if the arcs have weights, and otherwise collapse.
+/// Sorted rows, without degrees, from arcs with weights. Repeats add up.
 inline Csr assemble_rows(const Context& context, Index nodes, const Arcs& arcs,
                          Direction direction) {
-  return arcs.weights.empty() ? assemble_as<PlainArc>(context, nodes, arcs, direction)
-                              : assemble_as<WeightedArc>(context, nodes, arcs, direction);
+  return assemble_as<WeightedArc>(context, nodes, arcs, direction);
+}
+
+/// As above, for arcs without weights. Repeats collapse.
+inline Csr assemble_pattern(const Context& context, Index nodes, const Arcs& arcs,
+                            Direction direction) {
+  return assemble_as<PlainArc>(context, nodes, arcs, direction);
 }
 
 }  // namespace cheeger::detail

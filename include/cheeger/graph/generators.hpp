@@ -59,7 +59,7 @@ class GraphSketch {
 
   [[nodiscard]] Graph graph() const {
     const Context context;
-    return {context, {assemble_rows(context, nodes_, arcs_, Direction::both_ways)}};
+    return {context, {assemble_pattern(context, nodes_, arcs_, Direction::both_ways)}};
   }
 
  private:

@@ -3,6 +3,7 @@
 // A dense adjacency matrix as a table, with names above it, beside it, both or neither.
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -42,13 +43,20 @@ inline bool looks_like_matrix(const Sample& sample) {
   const Index first = std::ssize(sample.rows) - side;
   if (side < 3 || first < 0 || (first > 0 && sample.rows[first - 1].all_numeric())) return false;
   const auto at = [&](Index i, Index j) { return sample.rows[first + i][n - side + j]; };
+  const auto alike = [](std::string_view a, std::string_view b) {
+    const auto x = plain_number(a);
+    const auto y = plain_number(b);
+    // Whole numbers may be the names of nodes.
+    return a == b || (x && y && std::min(whole_number(a), whole_number(b)) < 0 &&
+                      std::abs(*x - *y) <= 1e-6 * std::abs(*x));
+  };
   bool symmetric = true;
   bool upper = true;
   bool lower = true;
   for (Index i = 0; i < side; ++i) {
-    if (at(i, i) != at(0, 0)) return false;
+    if (!alike(at(i, i), at(0, 0))) return false;
     for (Index j = 0; j < i; ++j) {
-      symmetric = symmetric && at(i, j) == at(j, i);
+      symmetric = symmetric && alike(at(i, j), at(j, i));
       upper = upper && at(i, j) == at(0, 0);
       lower = lower && at(j, i) == at(0, 0);
     }

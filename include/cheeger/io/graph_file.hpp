@@ -2,6 +2,8 @@
 
 // What every graph reader returns, and the one rule for direction and repeats.
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <utility>
 
@@ -20,7 +22,7 @@ struct GraphFile : Remarks {
   /// A row for each node and a column for each of METIS's constraints, or empty.
   Eigen::MatrixXd node_weights = {};
   bool weighted = false;
-  /// Every edge was listed both ways with equal weight, and counts once.
+  /// Every edge was listed both ways with equal weight, up to rounding, and counts once.
   bool mirrored = false;
   Index entries = 0;
   Index zeros = 0;
@@ -37,6 +39,11 @@ inline void require_node_count(Index nodes, const ReadOptions& options) {
   require_node_count(nodes);
   require<LimitError>(nodes <= options.max_nodes, "the graph has ", nodes,
                       " nodes, and max_nodes is ", options.max_nodes);
+}
+
+inline double arc_weight(const Csr& rows, Index from, Index to) {
+  const Index entry = find_entry(rows, from, to);
+  return entry < 0 ? 0 : rows.weight(entry);
 }
 
 inline Arcs allocate_arcs(Index count, bool weighted) {
@@ -83,6 +90,8 @@ struct ArcTally {
   Index zeros = 0;
   Index loops = 0;
   std::uint64_t fingerprint = 0;
+  double upward = 0;  ///< The weight of the arcs that lead to a higher node.
+  double downward = 0;
 
   [[nodiscard]] Index proper() const { return entries - zeros - loops; }
 
@@ -91,6 +100,8 @@ struct ArcTally {
     zeros += other.zeros;
     loops += other.loops;
     fingerprint += other.fingerprint;
+    upward += other.upward;
+    downward += other.downward;
   }
 };
 
@@ -107,10 +118,40 @@ inline ArcTally tally_arcs(const Context& context, const Arcs& arcs) {
         ++tally.loops;
       } else {
         tally.fingerprint += mirror_fingerprint(arcs.from[arc], arcs.to[arc], weight);
+        tally.upward += arcs.from[arc] < arcs.to[arc] ? weight : 0;
+        tally.downward += arcs.from[arc] > arcs.to[arc] ? weight : 0;
       }
     }
     return tally;
   });
+}
+
+/// Whether each arc has a mirror image that differs only by rounding, in float or in the last
+/// printed digit. That is judged beside the heaviest arcs at its ends, since a light one may be
+/// what a subtraction left.
+inline bool mirrored_up_to_rounding(const Context& context, Index nodes, const Arcs& arcs,
+                                    const ArcTally& tally) {
+  constexpr double rounding = 1e-4;
+  constexpr double as_good_as_zero = 1e-7;
+  if (tally.proper() == 0 || std::abs(tally.upward - tally.downward) > rounding * tally.upward)
+    return false;
+  const Csr rows = assemble_rows(context, nodes, arcs, Direction::as_given);
+  Buffer<double> heaviest(nodes, 0);
+  parallel_for(context, nodes, rows.grain(), [&](Index u) {
+    rows.for_each_neighbour(u, [&](Node, double w) { heaviest[u] = std::max(heaviest[u], w); });
+  });
+  return parallel_sum(context, nodes, rows.grain(), Index{0}, [&](Chunk chunk) {
+           Index unmatched = 0;
+           for (Index u = chunk.begin; u < chunk.end && unmatched == 0; ++u) {
+             rows.for_each_neighbour(u, [&](Node v, double weight) {
+               const double mirror = arc_weight(rows, v, u);
+               const double allowed =
+                   (mirror > 0 ? rounding : as_good_as_zero) * std::min(heaviest[u], heaviest[v]);
+               unmatched += static_cast<Index>(std::abs(weight - mirror) > allowed);
+             });
+           }
+           return unmatched;
+         }) == 0;
 }
 
 /// Makes the graph of a file's entries. Direction is ignored. Repeats collapse, or add up if they
@@ -130,9 +171,15 @@ inline GraphFile merge_arcs(const Context& context, Arcs arcs, const ArcTally& t
     });
   }
   context.report("building the graph", 0);
-  Csr rows = assemble_rows(context, file.names.size(), arcs, Direction::both_ways);
+  if (file.weighted && !file.mirrored &&
+      mirrored_up_to_rounding(context, file.names.size(), arcs, tally)) {
+    file.mirrored = true;
+    for (double& weight : arcs.weights) weight -= weight / 2;  // Never 0, unlike the half.
+  }
+  const auto assemble = file.weighted ? assemble_rows : assemble_pattern;
+  Csr rows = assemble(context, file.names.size(), arcs, Direction::both_ways);
   file.graph = Graph(context, {std::move(rows), 1, tally.loops});
-  file.repeats = tally.proper() - file.graph.edges() * (file.mirrored ? 2 : 1);
+  file.repeats = std::max<Index>(0, tally.proper() - file.graph.edges() * (file.mirrored ? 2 : 1));
   return file;
 }
 

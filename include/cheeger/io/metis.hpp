@@ -85,14 +85,9 @@ inline void read_metis_line(const Tokenizer& row, const MetisHeader& header, Met
 }
 
 /// The weight from one node to another in sorted rows, or 0.
-inline double arc_weight(const Csr& rows, Index from, Index to) {
-  const Index entry = find_entry(rows, from, to);
-  return entry < 0 ? 0 : rows.weight(entry);
-}
-
 /// Names an arc whose mirror image is missing or weighs something else.
 [[noreturn]] inline void refuse_one_way_arc(const Context& context, Index nodes, Arcs& arcs) {
-  arcs.weights.resize(arcs.size(), 1);
+  if (arcs.weights.empty()) arcs.weights.assign(arcs.size(), 1);
   const Csr rows = assemble_rows(context, nodes, arcs, Direction::as_given);
   for (Index from = 0; from < nodes; ++from) {
     rows.for_each_neighbour(from, [&](Index to, double weight) {
