@@ -92,7 +92,7 @@ bool has_clear_gap(const Clustering& result) {
          (result.eigengap > 0.08 && result.eigengap > 0.2 * below && below < 0.6);
 }
 
-std::pair<const char*, std::string> verdict_of(const Clustering& result) {
+std::pair<const char*, std::string> verdict_of(const Job& job, const Clustering& result) {
   if (result.k == 1 && result.ambiguous && result.candidates.size() > 1) {
     return {"none",
             message("No number of clusters stands out; try -k ", result.candidates[1].k, ".")};
@@ -105,7 +105,7 @@ std::pair<const char*, std::string> verdict_of(const Clustering& result) {
     return {"clear", "A wide gap in the eigenvalues sets these clusters off."};
   if (result.modularity < 0.1 && result.conductances.maxCoeff() > 0.1)
     return {"weak", "The clusters hold little more weight than chance would give them."};
-  if (share_within(result) > 0.9) {
+  if (share_within(job, result) > 0.9) {
     return {"good cuts",
             "Little joins the clusters, but no wide gap in the eigenvalues singles them out."};
   }
@@ -114,7 +114,7 @@ std::pair<const char*, std::string> verdict_of(const Clustering& result) {
 
 void give_verdict(Job& job, const Clustering& result) {
   if (result.k > 1) {
-    job.say("The clusters keep ", percent(share_within(result)),
+    job.say("The clusters keep ", percent(share_within(job, result)),
             " of the edge weight. Modularity is ", rounded(result.modularity),
             " and the normalized cut ", rounded(result.normalized_cut),
             result.lower_bound.value_or(0) > 0
@@ -127,7 +127,7 @@ void give_verdict(Job& job, const Clustering& result) {
     job.report["stability"] = *result.stability;
   }
   if (job.request.k == 1) return;
-  const auto [verdict, reason] = verdict_of(result);
+  const auto [verdict, reason] = verdict_of(job, result);
   job.say("Verdict: ", result.k > 1 ? message(verdict, ". ") : "", reason);
   job.report["verdict"] = verdict;
 }

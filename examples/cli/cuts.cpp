@@ -83,8 +83,8 @@ void run_partition(Job& job) {
   describe_clusters(job, parts.labels, parts, "part");
   job.report.update(
       {{"imbalance", parts.imbalance}, {"part_weights", json_list(parts.part_weights)}});
-  job.say("The edge cut is ", rounded(parts.edge_cut), ", or ", percent(1 - share_within(parts)),
-          " of the edge weight.");
+  job.say("The edge cut is ", rounded(parts.edge_cut), ", or ",
+          percent(1 - share_within(job, parts)), " of the edge weight.");
   job.say("The largest part is ", percent(parts.imbalance), " over an even share of the ",
           constraints > 0 ? "node weights" : "nodes", "; ", percent(request.imbalance),
           " is allowed.");

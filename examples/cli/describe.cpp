@@ -104,9 +104,14 @@ void describe_components(Job& job) {
   }
 }
 
-double share_within(const cheeger::Scores& scores) {
+double share_within(const Job& job, const cheeger::Scores& scores) {
+  using namespace cheeger::detail;
   const double volume = scores.volumes.sum();
-  return volume > 0 && std::isfinite(volume) ? 1 - scores.cuts.sum() / volume : 1;
+  if (std::isfinite(volume)) return volume > 0 ? 1 - scores.cuts.sum() / volume : 1;
+  // In the graph's own unit, no sum overflows.
+  const ClusterSums sums =
+      cluster_sums(Context(job.request.run), job.graph.csr(), job.labels, scores.cuts.size());
+  return 1 - sum_of(sums.cuts) / sum_of(sums.volumes);
 }
 
 void describe_clusters(Job& job, cheeger::Labels labels, const cheeger::Scores& scores,

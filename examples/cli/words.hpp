@@ -31,6 +31,7 @@ inline std::string counted(Index count, std::string_view noun) {
 
 /// To three significant digits, or whole if it is large.
 inline std::string rounded(double value) {
+  if (std::isinf(value)) return "over 1e+308";
   if (value >= 100 && value < 1e15) return grouped(std::llround(value));
   std::array<char, 32> text{};
   return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value,

@@ -152,4 +152,12 @@ TEST_CASE("Any graph gets a small picture with real coordinates") {
   CHECK(box.read("g.svg").size() < 200000);
 }
 
+TEST_CASE("The summary stays true where sums of weights overflow") {
+  const Sandbox box;
+  box.write("g.csv", "a,b,1e308\nb,c,1e308\nc,d,1e308\nd,a,1e308\n");
+  const std::string summary = box.run("cheeger partition g.csv -k 2").err;
+  CHECK_THAT(summary, mentions("total weight over 1e+308") && mentions("50% of the edge weight") &&
+                          !mentions("inf"));
+}
+
 }  // namespace
