@@ -83,4 +83,16 @@ TEST_CASE("Neither threads nor the scale of weights change a partition") {
   CHECK_THROWS_AS(partition(graph, 6, {.run = {.cancel = &cancel}}), Cancelled);
 }
 
+TEST_CASE("Coarsening goes on where nodes have no edge to merge along") {
+  const detail::Context context;
+  for (const Graph& graph : {Graph(20'000, Edges{}), star_graph(19'999)}) {
+    const detail::Buffer<double> ones(graph.nodes(), 1);
+    const auto levels = coarser_graphs(context, {graph.csr(), ones},
+                                       {.mass = {}, .group_size = 2, .max_mass = 600}, 100);
+    REQUIRE_FALSE(levels.empty());
+    CHECK(levels.back().edges.nodes() <= 800);
+    CHECK(partition(graph, 8).imbalance <= 0.03 + 1e-9);
+  }
+}
+
 }  // namespace

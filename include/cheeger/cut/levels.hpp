@@ -141,6 +141,35 @@ inline CoarseGraph band_around(const Context& context, const MassGraph& graph, c
   return band;
 }
 
+/// Pairs the nodes that `aggregation` left alone, where they share their first neighbour or have
+/// none. The leaves of a hub and isolated nodes have no edge to merge along.
+inline void pair_lone_nodes(const Csr& graph, const AggregationRule& rule,
+                            Aggregation& aggregation) {
+  const Index n = graph.nodes();
+  const auto label = [&](Index node) { return rule.labels.empty() ? 0 : rule.labels[node]; };
+  Buffer<Node> waiting(n + 1, -1);  // At each neighbour, and last at none.
+  Buffer<Node> parent(n);
+  Node count = 0;
+  for (Index group = 0; group < aggregation.count(); ++group) {
+    const std::span<const Node> members = aggregation.groups[group];
+    if (members.size() == 1) {
+      const Node node = members[0];
+      Node& slot = waiting[graph.row_size(node) > 0 ? graph.neighbours(node)[0] : n];
+      const Node other = std::exchange(slot, node);
+      if (other >= 0 && label(other) == label(node) &&
+          rule.mass[other] + rule.mass[node] <= rule.max_mass) {
+        parent[node] = parent[other];
+        slot = -1;
+        continue;
+      }
+    }
+    for (const Node member : members) parent[member] = count;
+    ++count;
+  }
+  aggregation.groups = Groups(parent, count);
+  aggregation.parent = std::move(parent);
+}
+
 /// Ever coarser graphs, until one has at most `few` nodes or hardly shrinks. `rule.mass` is set
 /// here, and `rule.labels` is carried from level to level.
 inline std::vector<CoarseGraph> coarser_graphs(const Context& context, const MassGraph& graph,
@@ -154,7 +183,10 @@ inline std::vector<CoarseGraph> coarser_graphs(const Context& context, const Mas
     // On a large level, seeds in random order would miss the cache for little gain.
     rule.shuffle = finer.nodes() <= 2 * light_grain ? shuffle : 0;
     Aggregation aggregation = aggregate(context, finer.edges, rule);
-    if (10 * aggregation.count() > 9 * finer.nodes()) return levels;
+    const auto stalled = [&] { return 10 * aggregation.count() > 9 * finer.nodes(); };
+    // Near `few`, it is the limit on mass that stalls it.
+    if (stalled() && finer.nodes() > 8 * few) pair_lone_nodes(finer.edges, rule, aggregation);
+    if (stalled()) return levels;
     levels.push_back(merge_groups(context, finer, std::move(aggregation), rule.labels));
     if (!rule.labels.empty()) rule.labels = as_span(levels.back().labels);
   }
