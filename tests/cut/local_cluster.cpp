@@ -76,4 +76,17 @@ TEST_CASE("A local query names its bad argument, and stops when told") {
   CHECK_THROWS_AS(local_cluster(graph, {0}, {.run = {.cancel = &cancel}}), Cancelled);
 }
 
+TEST_CASE("A leaky block is not merged with others for the sake of size") {
+  // A third of each node's edges leave its block, and half of the blocks have a lower conductance.
+  const Graph graph = planted_partition(std::vector<Index>(10, 60), 0.27, 0.015, 1).graph;
+  int found = 0;
+  for (Node first = 0; first < 600; first += 60) {
+    const std::vector<Node> nodes = local_cluster(graph, {first}).nodes;
+    const auto inside = std::count_if(nodes.begin(), nodes.end(),
+                                      [&](Node node) { return node / 60 == first / 60; });
+    found += static_cast<int>(inside >= 57 && nodes.size() <= 63);
+  }
+  CHECK(found >= 9);
+}
+
 }  // namespace

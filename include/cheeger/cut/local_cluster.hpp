@@ -61,9 +61,9 @@ class LocalPageRank {
       if (due(reached_[i])) waiting.push_back(i);
     }
     for (; !waiting.empty(); active.clear()) {
-      context.check_cancelled();
       active.swap(waiting);
       for (const Node i : active) {
+        context.check_cancelled();
         if (reached_[i].row < 0 && expanded() >= most) continue;
         if (reached_[i].row < 0) expand(i);
         Reached& node = reached_[i];
@@ -155,7 +155,13 @@ class LocalPageRank {
   std::vector<Node> rows_;
 };
 
-/// The best prefix that holds the seeds. The sweep ends where the profile has climbed well out of a
+/// cut / volume, added up over both sides. It is about 1 for a random set of any size, whereas
+/// conductance falls by size alone as a set nears half of the graph.
+inline double two_way_normalized_cut(double conductance, double share_of_volume) {
+  return conductance / std::max(share_of_volume, 1 - share_of_volume);
+}
+
+/// The best prefix that holds the seeds. The sweep ends where the score has climbed well out of a
 /// valley, since a union of several clusters often scores lower still. It also ends at nine tenths
 /// of the graph's volume, past which a prefix is only the other side of some small, distant
 /// cluster.
@@ -170,11 +176,17 @@ inline LocalCluster sweep_locally(const Context& context, const Graph& graph,
   const Eigen::VectorXd profile = sweep_profile(context, {local, mass}, order);
   Index size = rank.seeds();
   double volume = std::reduce(mass.begin(), mass.begin() + size);
+  const double whole = graph.relative_volume();
+  double best = two_way_normalized_cut(profile[size - 1], volume / whole);
   for (Index i = size; i < std::min({rest, max_nodes, graph.nodes() - 1}); ++i) {
     volume += mass[order[i]];
-    if (profile[i] > 0 && volume > 0.9 * graph.relative_volume()) break;
-    if (profile[i] > 3 * profile[size - 1]) break;
-    if (profile[i] < profile[size - 1]) size = i + 1;
+    if (profile[i] > 0 && volume > 0.9 * whole) break;
+    const double score = two_way_normalized_cut(profile[i], volume / whole);
+    if (score > 3 * best) break;
+    if (score < best) {
+      best = score;
+      size = i + 1;
+    }
   }
 
   Labels sides = Labels::Zero(rest + 1);
@@ -182,12 +194,15 @@ inline LocalCluster sweep_locally(const Context& context, const Graph& graph,
 
   // A stray with an edge to a seed ranks high. Greedy moves drop it, if they leave the seeds alone.
   const MassGraph around{local, mass};
-  const CutRatio ratio;
+  const ClusteringLoss normalized_cut;
   Labels moved = sides;
-  Mover(context, around, ratio, moved, find_boundary(context, around, moved, 2))
-      .refine({.rounds = 2});
-  if (moved.head(rank.seeds()).isOnes() && moved[rest] == 0 &&
-      moved.sum() <= std::min(max_nodes, graph.nodes() - 1)) {
+  Mover(context, around, normalized_cut, moved, find_boundary(context, around, moved, 2))
+      .refine({});
+  const auto inside = [&](Index first) {
+    return std::count(moved.data(), moved.data() + first, 1);
+  };
+  if (inside(rank.seeds()) == rank.seeds() && moved[rest] == 0 &&
+      inside(rest) <= std::min(max_nodes, graph.nodes() - 1)) {
     sides = std::move(moved);
   }
 
@@ -219,6 +234,10 @@ inline LocalCluster local_cluster(const Context& context, const Graph& graph,
   constexpr Index least_region = 200;
   const Index most = 2 * std::min(options.max_nodes, graph.nodes());
   LocalCluster best = sweep_locally(context, graph, rank, options.max_nodes);
+  const auto score = [&](const LocalCluster& cluster) {
+    return two_way_normalized_cut(cluster.conductance,
+                                  cluster.volume / graph.weight_unit() / graph.relative_volume());
+  };
   double threshold = 1;
   Index swept = rank.expanded();
   for (int round = 1; round <= most_rounds && best.conductance > 0; ++round) {
@@ -230,8 +249,8 @@ inline LocalCluster local_cluster(const Context& context, const Graph& graph,
     swept = rank.expanded();
     context.report("local cluster", static_cast<double>(swept) / static_cast<double>(most));
     LocalCluster found = sweep_locally(context, graph, rank, options.max_nodes);
-    const bool gaining = found.conductance < 0.99 * best.conductance;
-    if (found.conductance < best.conductance) best = std::move(found);
+    const bool gaining = score(found) < 0.99 * score(best);
+    if (score(found) < score(best)) best = std::move(found);
     const Index enough = std::max<Index>(4 * std::ssize(best.nodes), least_region);
     if (last || (!gaining && best.conductance < 0.5 && swept >= enough)) break;
   }
@@ -243,8 +262,9 @@ inline LocalCluster local_cluster(const Context& context, const Graph& graph,
 
 }  // namespace detail
 
-/// A set of low conductance that holds the seeds. Given a `Graph`, the time depends on that set and
-/// its surroundings alone; a matrix must first be read whole.
+/// A set with a low normalized cut, and so a low conductance, that holds the seeds. Given a
+/// `Graph`, the time depends on that set and its surroundings alone; a matrix must first be read
+/// whole.
 LocalCluster local_cluster(const Adjacency auto& adjacency, const std::vector<Node>& seeds,
                            const LocalOptions& options = {}) {
   return detail::local_cluster(detail::Context(options.run),
