@@ -104,4 +104,23 @@ TEST_CASE("Automatic k keeps to its range, ranks candidates and admits doubt") {
   CHECK_THROWS_WITH(spectral_clustering(graph, KRange{5, 4}), mentions("least k"));
 }
 
+TEST_CASE("Automatic k takes no gap from symmetry or dimension for clusters") {
+  for (const Graph& graph :
+       {hypercube_graph(4), hypercube_graph(5), hypercube_graph(8), torus_graph({6, 6, 6}),
+        grid_graph({3, 3, 3, 3, 3}), preferential_attachment_graph(60, 1)}) {
+    CAPTURE(graph.nodes(), graph.edges());
+    CHECK(spectral_clustering(graph).k == 1);
+  }
+  CHECK(spectral_clustering(ring_of_cliques(6, 3)).k == 6);
+}
+
+TEST_CASE("Automatic k counts many faint blocks in a dense graph, and none in a random one") {
+  for (const int k : {20, 30}) {
+    CHECK(
+        spectral_clustering(planted_partition(std::vector<Index>(k, 60), 0.65, 0.15, 2).graph).k ==
+        k);
+  }
+  CHECK(spectral_clustering(random_graph(1200, 0.17)).k == 1);
+}
+
 }  // namespace

@@ -45,6 +45,17 @@ LabelledPoints three_piles() {
   return blobs((Eigen::MatrixXd(3, 2) << 0, 0, 3, 0, 0, 3).finished(), {20, 20, 20}, 0, 1);
 }
 
+TEST_CASE("near-copies of each point do not pass for clusters") {
+  const auto [points, truth] = blobs(12 * Eigen::MatrixXd::Identity(3, 3), {60, 60, 60}, 1, 1);
+  for (const int copies : {5, 20}) {
+    const Eigen::MatrixXd table =
+        points.replicate(copies, 1) + 1e-4 * normal_points(180L * copies, 3, 2);
+    const PointClustering result = cluster_points(table);
+    CHECK(result.labels == truth.replicate(copies, 1));
+    CHECK(result.ambiguous);
+  }
+}
+
 }  // namespace
 
 TEST_CASE("scale changes no label") {

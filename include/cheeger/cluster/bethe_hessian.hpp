@@ -35,8 +35,18 @@ inline Index bethe_hessian_count(const Context& context, const Csr& graph, const
     neighbour_squares += squares[node] * squares[node];
   }
   const double one = fourth_powers / square_sum;
+  double walks = 0;  // Of three steps, none of which turns back.
+  for (Index node = 0; node < n; ++node) {
+    graph.for_each_neighbour(node, [&](Node neighbour, double weight) {
+      const double square = (weight / unit) * (weight / unit);
+      walks += (squares[node] - square) * square * (squares[neighbour] - square);
+    });
+  }
+  // How fast such walks multiply. One step overrates it where hubs lead to leaves.
+  const double growth =
+      std::min(neighbour_squares / square_sum - one, std::sqrt(std::max(0.0, walks) / square_sum));
   // A little above the noise threshold, which chance alone crosses in small graphs.
-  const double r = 1.05 * std::sqrt(std::max(one, neighbour_squares / square_sum - one));
+  const double r = 1.05 * std::sqrt(std::max(one, growth));
 
   // H / r is the Laplacian plus a diagonal.
   Buffer<double> ground(n);

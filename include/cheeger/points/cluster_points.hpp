@@ -144,31 +144,62 @@ inline PointClustering cluster_every_point(const Context& context, Neighbourhood
   return result;
 }
 
-/// Choosing k takes a vector for each candidate, so in a large table a sample makes the choice.
+/// One point from each clump of near-copies, if the table is made of more than `most` small clumps.
+/// They use up each other's neighbours, so the graph would show them and not the clusters.
+inline std::vector<Index> one_of_each_clump(const Context& context, const NearestLists& lists,
+                                            Index points, Index most) {
+  constexpr double leap = 100;  // In squared distance.
+  DisjointSets sets(context, points);
+  parallel_for(context, points, light_grain, [&](Index point) {
+    const double* const distance = lists.distances.data() + point * lists.count;
+    Index near = lists.count - 1;
+    while (near > 0 && distance[near] <= leap * distance[near - 1]) --near;
+    for (const Node other : lists.of(point).first(near > 0 ? near : lists.count))
+      sets.join(static_cast<Node>(point), other);
+  });
+  std::vector<Index> firsts;
+  std::vector<Index> sizes(points);
+  for (Node point = 0; point < points; ++point) {
+    if (sets.root(point) == point) firsts.push_back(point);
+    if (50 * ++sizes[sets.root(point)] > points) return {};
+  }
+  return std::ssize(firsts) > most ? firsts : std::vector<Index>();
+}
+
+/// Some of the points choose k where all of them would not do: one of each clump of near-copies,
+/// or a sample of a large table, since the choice takes a vector for each candidate.
 inline PointClustering cluster_neighbourhood(const Context& context, Neighbourhood& points,
                                              KRange range, bool choose_k,
                                              const PointOptions& options) {
+  if (!choose_k) return cluster_every_point(context, points, range, false, options);
+  const Index size = points.index->size();
   const Index count = std::max<Index>(50000, 100 * Index{range.max});
-  if (!choose_k || points.index->size() < 4 * count)
-    return cluster_every_point(context, points, range, choose_k, options);
-  Random random(context.seed);
-  const std::vector<Index> rows = spread_sample(points.point_of.size(), count, random);
-  Eigen::MatrixXd sample(count, points.index->frame().origin.size());
+  std::vector<Index> chosen = one_of_each_clump(context, points.found.lists, size, range.max);
+  const bool clumped = !chosen.empty();
+  if (!clumped) {
+    if (size < 4 * count) return cluster_every_point(context, points, range, true, options);
+    Random random(context.seed);
+    chosen = spread_sample(points.point_of.size(), count, random);
+    for (Index& row : chosen) row = points.point_of[row];
+  }
+  Eigen::MatrixXd sample(std::ssize(chosen), points.index->frame().origin.size());
   points.index->with_rows([&](const auto& block) {
-    for (Index s = 0; s < count; ++s) {
-      for (Index j = 0; j < sample.cols(); ++j)
-        sample(s, j) = block.row(points.point_of[rows[s]])[j];
+    for (Index s = 0; s < sample.rows(); ++s) {
+      for (Index j = 0; j < sample.cols(); ++j) sample(s, j) = block.row(chosen[s])[j];
     }
   });
   // The index holds the points as the metric sees them.
   const PointOptions plain{
       .neighbours = options.neighbours, .search = options.search, .run = options.run};
   Neighbourhood sampled = find_neighbourhood(context, sample, range, plain);
-  const PointClustering choice = cluster_every_point(context, sampled, range, true, plain);
+  const PointClustering choice = cluster_neighbourhood(context, sampled, range, true, plain);
+  // Large clumps that form no groups are the clusters themselves, and the range is too short.
+  if (clumped && choice.k == 1 && size >= least_of_many_clusters * sample.rows())
+    return cluster_every_point(context, points, range, true, options);
   PointClustering result =
       cluster_every_point(context, points, {choice.k, choice.k}, false, options);
   result.candidates = choice.candidates;
-  result.ambiguous = choice.ambiguous;
+  result.ambiguous = choice.ambiguous || clumped;
   return result;
 }
 

@@ -12,8 +12,7 @@
 
 namespace cheeger::detail {
 
-/// The evidence for each k in one component. It is the logarithm of λ_{k+1} / λ_k, less what a path
-/// would give, plus a bonus for a wide gap. The last clear jump wins: those before it only show
+/// The evidence for each k in one component. The last clear jump wins: those before it only show
 /// which clusters are closer together than others.
 inline Structure find_jumps(const Eigen::VectorXd& values, Index nodes, Index most) {
   constexpr double clear = 1;
@@ -21,13 +20,10 @@ inline Structure find_jumps(const Eigen::VectorXd& values, Index nodes, Index mo
   std::vector<double>& evidence = structure.evidence;
   for (Index k = 2; k <= most; ++k) {
     constexpr double rounding = 1e-12;
-    const double ratio = std::max(values[k], rounding) / std::max(values[k - 1], rounding);
-    const double path = 2 * std::log(static_cast<double>(k) / static_cast<double>(k - 1));
-    const double width = values[k - 1] < 0.5 ? std::min(values[k], 1.0) - values[k - 1] : 0;
     // Clusters as slow to mix as a path are thin curves, in which chance alone leaves weak links.
     const double size = static_cast<double>(nodes) / static_cast<double>(k);
     const bool thin = values[k] < std::min(0.1, 40 / (size * size));
-    const double jump = std::log(ratio) - path + 2 * width - (thin ? 2.5 : 0);
+    const double jump = jump_after(k, values[k - 1], values[k], 0, rounding) - (thin ? 2.5 : 0);
     if (jump > clear) {
       for (double& earlier : evidence) earlier = std::min(earlier, std::max(clear, jump - 1));
     }
@@ -35,6 +31,9 @@ inline Structure find_jumps(const Eigen::VectorXd& values, Index nodes, Index mo
   }
   return structure;
 }
+
+/// The points that each of many clusters must have.
+inline constexpr Index least_of_many_clusters = 30;
 
 /// The clear clusters in some of a graph's components, each judged on its own.
 class ClearClusters {
@@ -60,7 +59,7 @@ class ClearClusters {
       Index searched = std::min(own, first_search(range));
       Modes modes = search(searched);
       // The costly search is for many clusters of some size, which the first one cannot see.
-      const Index many = std::min(own, part.nodes() / 30);
+      const Index many = std::min(own, part.nodes() / least_of_many_clusters);
       if (many > searched && find_jumps(modes.values, part.nodes(), searched).best() == 1) {
         modes = search(searched = many);
       }
