@@ -123,7 +123,7 @@ void time_bandwidth() {
   for (const bool mesh : {true, false}) {
     const auto graph =
         mesh ? cheeger::grid_graph({2000, 2000}) : cheeger::random_graph(n, 20.0 / n);
-    const detail::PencilOperator op({graph.csr(), graph.csr().degrees});
+    const detail::PencilOperator op(context, {graph.csr(), graph.csr().degrees}, x);
     const auto entries = static_cast<double>(graph.csr().entries());
     print_rate((3 * row + 16) * n + entries * (mesh ? 4 : 4 + row),
                [&] { op.apply(context, {.other = -1, .z = &y}, x, y); });

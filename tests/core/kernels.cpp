@@ -116,15 +116,13 @@ auto entries_of(const Vectors& vectors) {
 }
 
 /// How far the block product is from a plain loop, with every term of a step in use.
-double product_error(const Context& context, const Csr& graph, Index w, Precision precision,
-                     bool in_half = false) {
+double product_error(const Context& context, const Csr& graph, Index w, Precision precision) {
   const Index n = graph.nodes();
   const Buffer<double> ground(n, 0.25);
   Buffer<double> mass = graph.degrees;
   for (double& entry : mass) entry += 1;
-  PencilOperator op({graph, mass, ground});
   const Vectors x = noise_vectors(n, w, precision, 4);
-  if (in_half) REQUIRE(op.allow_half_precision(x));
+  const PencilOperator op(context, {graph, mass, ground}, x);
   const Vectors z = noise_vectors(n, w, precision, 5);
   const Eigen::VectorXd shifts = Eigen::VectorXd::LinSpaced(w, -1, 1);
   Vectors out = x.with_rows(n);
@@ -151,29 +149,90 @@ TEST_CASE("The block product matches a plain loop") {
         CHECK(product_error(context, graph->csr(), w, Precision::single) < 1e-5);
         CHECK(product_error(context, graph->csr(), w, Precision::full) < 1e-13);
       }
-      if (w >= 56)
-        CHECK(product_error(context, scattered.csr(), w, Precision::single, true) < 0.02);
+      if (w >= 56) CHECK(product_error(context, scattered.csr(), w, Precision::single) < 1e-5);
     }
   }
 }
 
-TEST_CASE("Transfers between levels match plain loops") {
+/// The filter's recurrence, by the plain product.
+Vectors filtered(const Context& context, const Operator& op, const Filter& filter, Vectors newer) {
+  Vectors older = newer;
+  for (int j = 1; j <= filter.degree; ++j) {
+    op.apply(context, filter.step_to(j, &older), newer, older);
+    std::swap(newer, older);
+  }
+  return newer;
+}
+
+TEST_CASE("The filter in half precision matches the plain recurrence") {
   const Graph graph = grid_graph({20, 15});
-  const Buffer<double>& scale = graph.csr().degrees;
+  const Filter filter{0.9, 2, GENERATE(1, 2, 5)};
+  for (const Context& context : each_instruction_set()) {
+    for (const Index w : every_tile_width) {
+      CAPTURE(context.isa, w, filter.degree);
+      const Vectors start = noise_vectors(300, w, Precision::single, 4);
+      const PencilOperator op(context, {graph.csr(), graph.csr().degrees}, start);
+      const Vectors expected = filtered(context, op, filter, start);
+      Eigen::VectorXd gains = Eigen::VectorXd::Ones(w);
+      Vectors x = start;
+      Vectors images = start;
+      const auto check = [&] {
+        const double size = std::cosh(filter.degree * filter.rate(0));
+        const auto scaled = [&](Index i, Index c) { return gains[c] * x.at(i, c); };
+        CHECK(worst_difference(300, w, scaled, entries_of(expected)) < 0.01 * size);
+        Vectors exact = start;
+        op.apply(context, {}, x, exact);
+        CHECK(worst_difference(300, w, entries_of(images), entries_of(exact)) < 1e-6 * size);
+      };
+      HalfFilter(context, op.rows(), x, images).filter_noise(filter);
+      check();
+
+      // The identity behind the second form holds for any θ below the cutoff.
+      const Eigen::VectorXd values = Eigen::VectorXd::LinSpaced(w, 0, 0.9);
+      for (Index c = 0; c < w; ++c) gains[c] = std::cosh(filter.degree * filter.rate(values[c]));
+      x = start;
+      op.apply(context, {.shifts = as_span(values)}, x, images);
+      HalfFilter(context, op.rows(), x, images).filter_ritz_vectors(filter, as_span(values));
+      check();
+    }
+  }
+}
+
+TEST_CASE("A smoothed level is the Galerkin product, and keeps constants") {
+  Edges edges = grid_graph({20, 15}).edge_list();
+  for (Edge& edge : edges) edge.weight = 1 + double(edge.to % 7);
+  const Graph graph(300, edges);
+  const Csr& rows = graph.csr();
   const Context context;
-  const Aggregation groups = aggregate(context, graph.csr(), {.mass = scale});
-  const Vectors fine = noise_vectors(300, 24, GENERATE(Precision::single, Precision::full), 6);
-  Vectors coarse = fine.with_rows(groups.count());
-  sum_rows_over_groups(context, groups, scale, fine, scale, coarse);
-  CHECK(worst_difference(groups.count(), 24, entries_of(coarse), [&](Index g, Index c) {
-          return sum_of(300, [&](Index i) {
-            return groups.parent[i] == g ? scale[i] * fine.at(i, c) / scale[g] : 0;
+  const Aggregation groups =
+      aggregate(context, rows, {.mass = rows.degrees, .group_size = whole_neighbourhood});
+  const Index count = groups.count();
+  const Shares up = smoothed_interpolation(context, rows, groups);
+  const Csr coarse = coarse_graph(context, rows, up, transposed(context, up, count));
+
+  Eigen::MatrixXd p = Eigen::MatrixXd::Zero(300, count);
+  for (Index i = 0; i < 300; ++i) up.for_each(i, [&](Node g, double share) { p(i, g) += share; });
+  CHECK(p.minCoeff() >= 0);
+  CHECK((p.array() > 0).count() > 450);
+  for (Index i = 0; i < 300; ++i) CHECK(sum_of(count, [&](Index g) { return p(i, g); }) == 1);
+  Eigen::MatrixXd laplacian = Eigen::MatrixXd::Zero(count, count);
+  for (Index a = 0; a < count; ++a) {
+    laplacian(a, a) = coarse.degrees[a];
+    coarse.for_each_neighbour(a, [&](Node b, double weight) { laplacian(a, b) -= weight; });
+  }
+  CHECK(worst_difference(count, count, laplacian, [&](Index a, Index b) {
+          double sum = 0;
+          graph.for_each_edge([&](Index u, Index v, double weight) {
+            sum += weight * (p(u, a) - p(v, a)) * (p(u, b) - p(v, b));
           });
-        }) < 1e-6);
-  Vectors out = fine.with_rows(300);
-  interpolate(context, groups, coarse, &fine, out);
-  CHECK(worst_difference(300, 24, entries_of(out), [&](Index i, Index c) {
-          return fine.at(i, c) + coarse.at(groups.parent[i], c);
+          return sum / graph.weight_unit();
+        }) < 1e-12);
+
+  const Vectors x = noise_vectors(count, 24, GENERATE(Precision::single, Precision::full), 6);
+  Vectors fine = x.with_rows(300);
+  transfer(context, up, x).apply(context, {.product = -1}, x, fine);
+  CHECK(worst_difference(300, 24, entries_of(fine), [&](Index i, Index c) {
+          return sum_of(count, [&](Index g) { return p(i, g) * x.at(g, c); });
         }) < 1e-6);
 }
 

@@ -60,11 +60,14 @@ inline Index bethe_hessian_count(const Context& context, const Csr& graph, const
   for (Index i = 0; i < n; ++i) diagonal[i] = hessian.diagonal(i);
   Vectors vectors = converted(context, modes.vectors, modes.vectors.width(), Precision::full);
   Vectors other = vectors.with_rows(n);
+  const PencilOperator jacobi(context, hessian, vectors, diagonal);
   for (int sweep = 0; sweep < 4; ++sweep) {
-    PencilOperator(hessian, diagonal).apply(context, {.product = -0.8, .own = 1}, vectors, other);
+    jacobi.apply(context, {.product = -0.8, .own = 1}, vectors, other);
     std::swap(vectors, other);
   }
-  const auto grams = project(context, PencilOperator(hessian), vectors, other);
+  const PencilOperator op(context, hessian, vectors);
+  op.apply(context, {}, vectors, other);
+  const auto grams = project(context, op, vectors, other);
   return std::max<Index>(
       1, count_below(0, ritz_pairs(grams[0], grams[1], 0, modes.columns(), 1e10).values));
 }

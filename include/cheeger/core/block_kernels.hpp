@@ -87,12 +87,13 @@ void add_scaled_columns(Index rows, Index width, const T* x, const T* factors, T
   }
 }
 
-/// Stores rows as halves, for kernels that load them by the same tiles.
-inline void round_to_halves(Isa isa, Index rows, Index width, const float* from, Half* to) {
+/// Rounds rows to halves, or widens them again. Only these tiles can load what they stored.
+template <class From, class To>
+void convert_halves(Isa isa, Index rows, Index width, const From* from, To* to) {
   with_simd(isa, [=]<int Bytes>() CHEEGER_INLINE {
-    for_each_tile<float, Bytes>(width, [&]<class P>(Index column) CHEEGER_INLINE {
+    for_each_tile<float, Bytes, Half>(width, [&]<class P>(Index column) CHEEGER_INLINE {
       for (Index at = column; at < rows * width; at += width) {
-        typename P::template For<Half> pack;
+        P pack;
         pack.load(from + at);
         pack.store(to + at);
       }

@@ -76,19 +76,15 @@ struct Pack {
   static constexpr int parts = Lanes / part_lanes;
   using Part = Register<T, part_lanes * sizeof(T)>;
   using Bits = Register<std::uint32_t, sizeof(Part)>;
-  /// The same lanes in a form that can load and store `Stored`: halves need an even number of
-  /// parts.
-  template <class Stored>
-  using For = std::conditional_t<std::is_same_v<Stored, T> || parts % 2 == 0, Pack,
-                                 Pack<T, Lanes, sizeof(Part) / 2>>;
 
   Part part[parts]{};  // NOLINT(modernize-avoid-c-arrays): std::array would drop the attribute.
 
+  /// Into the second-level cache, which can wait for more lines at once than the first.
   template <class Stored>
   CHEEGER_INLINE static void prefetch(const Stored* from) {
     constexpr int line = 64 / sizeof(Stored);
     CHEEGER_UNROLL
-    for (int lane = 0; lane < Lanes; lane += line) __builtin_prefetch(from + lane);
+    for (int lane = 0; lane < Lanes; lane += line) __builtin_prefetch(from + lane, 0, 2);
   }
 
   CHEEGER_INLINE void load(const T* from) {
@@ -141,6 +137,14 @@ struct Pack {
     for (int p = 0; p < parts; ++p) part[p] *= factor;
   }
 
+  /// By the numbers at `from`, lane by lane.
+  CHEEGER_INLINE void multiply(const T* from) {
+    Pack other;
+    other.load(from);
+    CHEEGER_UNROLL
+    for (int p = 0; p < parts; ++p) part[p] *= other.part[p];
+  }
+
   /// this += factor · other
   CHEEGER_INLINE void add(T factor, const Pack& other) {
     CHEEGER_UNROLL
@@ -174,26 +178,20 @@ struct Pack {
 template <class T>
 using NarrowPack = Pack<T, 4, 16>;
 
-/// Covers `width` columns, a multiple of 4, by calling `tile<Pack>(first_column)` with the widest
-/// packs that are worth compiling.
-template <class T, int Bytes, class Tile>
-CHEEGER_INLINE inline void for_each_tile(std::ptrdiff_t width, const Tile& tile) {
-  constexpr int widest = std::min<int>(128, (Bytes == 16 ? 2 : 4) * Bytes) / sizeof(T);
-  std::ptrdiff_t column = 0;
-  for (; width - column >= widest; column += widest) {
-    tile.template operator()<Pack<T, widest, Bytes>>(column);
+/// Covers `width` columns by calling `tile<Pack>(first_column)` with the widest packs that are
+/// worth compiling. The width is a multiple of 4; for rows stored as halves, it is 8, 16 or 32.
+template <class T, int Bytes, class Stored = T, int Lanes = 32, class Tile>
+CHEEGER_INLINE inline void for_each_tile(std::ptrdiff_t width, const Tile& tile,
+                                         std::ptrdiff_t column = 0) {
+  constexpr bool in_half = std::is_same_v<Stored, Half>;
+  if constexpr (Lanes * sizeof(T) <= (Bytes == 16 ? 32 : 128)) {
+    // Halves load in pairs of registers.
+    using P = Pack<T, Lanes, in_half ? std::min(Bytes, 2 * Lanes) : Bytes>;
+    for (; width - column >= Lanes; column += Lanes) tile.template operator()<P>(column);
   }
-  const auto finish_with = [&]<int Lanes>() CHEEGER_INLINE {
-    if constexpr (Lanes < widest) {
-      if (width - column < Lanes) return;
-      tile.template operator()<Pack<T, Lanes, Bytes>>(column);
-      column += Lanes;
-    }
-  };
-  if constexpr (sizeof(T) == sizeof(float)) finish_with.template operator()<24>();
-  finish_with.template operator()<16>();
-  finish_with.template operator()<8>();
-  finish_with.template operator()<4>();
+  if constexpr (Lanes > (in_half ? 8 : 4))
+    for_each_tile<T, Bytes, Stored, in_half || Lanes <= 16 ? Lanes / 2 : Lanes - 8>(width, tile,
+                                                                                    column);
 }
 
 }  // namespace cheeger::detail

@@ -31,7 +31,7 @@ struct SweepCut : Cut {
 namespace detail {
 
 inline Modes second_mode(const Context& context, const MassGraph& graph) {
-  return lowest_modes(context, {graph.edges, graph.mass, {}}, {.count = 2, .tolerance = 2e-7});
+  return lowest_modes(context, {graph.edges, graph.mass, {}}, {.count = 2, .tolerance = 5e-7});
 }
 
 /// The weights of the Fiedler vector and of one other column in a sum of the two.

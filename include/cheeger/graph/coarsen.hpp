@@ -14,8 +14,12 @@
 #include <cheeger/core/random.hpp>
 #include <cheeger/graph/breadth_first.hpp>
 #include <cheeger/graph/labels.hpp>
+#include <cheeger/graph/row_sums.hpp>
 
 namespace cheeger::detail {
+
+/// As a group size: a seed takes all of its strong neighbours, and none may be in a group yet.
+inline constexpr int whole_neighbourhood = 0;
 
 struct AggregationRule {
   /// What each node weighs: a volume, a count or a user's weight.
@@ -25,6 +29,7 @@ struct AggregationRule {
   double max_mass = std::numeric_limits<double>::infinity();
   /// A node joins only over an edge that weighs this much for each unit of the lighter end's mass.
   double min_strength = 0;
+
   /// If given, a group stays within one label.
   std::span<const Node> labels = {};
   /// 0 takes seeds in order, which gives the most regular groups; others shuffle them.
@@ -34,6 +39,7 @@ struct AggregationRule {
 struct Aggregation {
   Buffer<Node> parent;  ///< Each node's group. Groups are numbered in the order of their seeds.
   Groups groups;
+  Buffer<Node> seeds = {};  ///< The node that each group formed around.
 
   [[nodiscard]] Index count() const { return groups.count(); }
 };
@@ -60,7 +66,8 @@ class SeedChooser {
     std::iota(order.begin(), order.end(), static_cast<Node>(chunk.begin));
     if (rule_.shuffle != 0) Random(rule_.shuffle, chunk.index).shuffle(order);
     for (const Node node : order) {
-      if (seed_of_[node] == free) gather(node, chunk);
+      if (seed_of_[node] != free) continue;
+      rule_.group_size == whole_neighbourhood ? gather_all(node, chunk) : gather(node, chunk);
     }
     for (const Node node : order) {
       if (seed_of_[node] == free) join_strongest(node, chunk);
@@ -111,6 +118,22 @@ class SeedChooser {
     group_mass_[seed] = mass;
   }
 
+  void gather_all(Node seed, Chunk chunk) {
+    double mass = rule_.mass[seed];
+    for (Index e = graph_.offsets[seed]; e < graph_.offsets[seed + 1]; ++e) {
+      const Node neighbour = graph_.targets[e];
+      if (neighbour >= chunk.begin && neighbour < chunk.end && seed_of_[neighbour] != free &&
+          may_join(seed, neighbour, graph_.weight(e), 0))
+        return;
+    }
+    for_each_near(seed, chunk, [&](Node neighbour, double weight) CHEEGER_INLINE {
+      if (seed_of_[neighbour] != free || !may_join(neighbour, seed, weight, mass)) return;
+      seed_of_[neighbour] = seed_of_[seed] = seed;
+      mass += rule_.mass[neighbour];
+    });
+    group_mass_[seed] = mass;
+  }
+
   /// Puts a node that gathered nothing in its strongest neighbour's group, or leaves it alone.
   void join_strongest(Node node, Chunk chunk) {
     Node best = node;
@@ -153,19 +176,19 @@ inline Aggregation aggregate(const Context& context, const Csr& graph,
   first_group.push_back(0);
   std::exclusive_scan(first_group.begin(), first_group.end(), first_group.begin(), Node{0});
 
-  Aggregation result{Buffer<Node>(n), {}};
+  Aggregation result{Buffer<Node>(n), {}, Buffer<Node>(first_group.back())};
   result.groups.starts.resize(first_group.back() + 1);
   result.groups.members.resize(n);
   parallel_chunks(context, n, grain, [&](Chunk chunk) {
+    const Node first = first_group[chunk.index];
     Node count = 0;
     for (Index i = chunk.begin; i < chunk.end; ++i) {
       result.parent[i] = count;
-      count += static_cast<Node>(seed_of[i] == i);
+      if (seed_of[i] == i) result.seeds[first + count++] = static_cast<Node>(i);
     }
     for (Index i = chunk.begin; i < chunk.end; ++i) seed_of[i] = result.parent[seed_of[i]];
     const Groups local({&seed_of[chunk.begin], std::size_t(chunk.end - chunk.begin)}, count);
     const auto begin = static_cast<Node>(chunk.begin);
-    const Node first = first_group[chunk.index];
     for (Node g = 1; g <= count; ++g) result.groups.starts[first + g] = begin + local.starts[g];
     for (Index i = chunk.begin; i < chunk.end; ++i) {
       result.parent[i] = first + seed_of[i];
@@ -179,51 +202,15 @@ inline Aggregation aggregate(const Context& context, const Csr& graph,
 inline Csr contract(const Context& context, const Csr& graph, const Aggregation& aggregation) {
   const Index count = aggregation.count();
   const Index grain = std::max<Index>(1, graph.grain() * count / std::max<Index>(1, graph.nodes()));
-  struct Scratch {
-    Buffer<double> weight_to;
-    Buffer<Node> touched;
-  };
-  std::vector<Scratch> scratch(context.threads);
-  Csr coarse;
-  coarse.offsets.resize(count + 1);
-  coarse.degrees.resize(count);
-  using Rows = std::pair<std::vector<Node>, std::vector<double>>;
-  const std::vector<Rows> chunks = parallel_map(context, count, grain, [&](Chunk chunk) {
-    Scratch& own = scratch[chunk.worker];
-    if (own.touched.empty()) own = {Buffer<double>(count, 0), Buffer<Node>(count + 1)};
-    double* const weight_to = own.weight_to.data();
-    Node* const touched = own.touched.data();
+  return summed_rows(context, count, grain, [&](Chunk, Index group, RowSums& row) {
     const Node* const parent = aggregation.parent.data();
-    Rows rows;
-    for (Index group = chunk.begin; group < chunk.end; ++group) {
-      Index size = 0;
-      weight_to[group] = 1;  // Marks the group itself as touched already.
-      for (const Node member : aggregation.groups[group]) {
-        graph.for_each_neighbour(member, [&](Node neighbour, double weight) CHEEGER_INLINE {
-          const Node target = parent[neighbour];
-          touched[size] = target;
-          size += static_cast<Index>(weight_to[target] <= 0);
-          weight_to[target] += weight;
-        });
-      }
-      weight_to[group] = 0;
-      double degree = 0;
-      for (Index i = 0; i < size; ++i) {
-        rows.first.push_back(touched[i]);
-        degree += rows.second.emplace_back(std::exchange(weight_to[touched[i]], 0));
-      }
-      coarse.offsets[group + 1] = size;
-      coarse.degrees[group] = degree;
+    for (const Node member : aggregation.groups[group]) {
+      row.add_row(graph.row_size(member), [&](auto add) CHEEGER_INLINE {
+        graph.for_each_neighbour(
+            member, [&](Node neighbour, double w) CHEEGER_INLINE { add(parent[neighbour], w); });
+      });
     }
-    return rows;
   });
-  coarse.allocate_rows(true);
-  parallel_chunks(context, count, grain, [&](Chunk chunk) {
-    const auto& [targets, weights] = chunks[chunk.index];
-    std::copy(targets.begin(), targets.end(), coarse.targets.begin() + coarse.offsets[chunk.begin]);
-    std::copy(weights.begin(), weights.end(), coarse.weights.begin() + coarse.offsets[chunk.begin]);
-  });
-  return coarse;
 }
 
 /// The sum of `values` over each group.

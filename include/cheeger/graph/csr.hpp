@@ -31,9 +31,12 @@ struct Csr {
   template <class Visit>
   CHEEGER_INLINE void for_each_neighbour(Index node, Visit&& visit) const {
     const Node* const target = targets.data();
-    const double* const value = weighted() ? weights.data() : nullptr;
+    // A mask in place of a branch, which would halve the speed of a light loop.
+    static constexpr double one = 1;
+    const double* const value = weighted() ? weights.data() : &one;
+    const Index mask = weighted() ? -1 : 0;
     for (Index entry = offsets[node], end = offsets[node + 1]; entry < end; ++entry) {
-      visit(target[entry], value != nullptr ? value[entry] : 1.0);
+      visit(target[entry], value[entry & mask]);
     }
   }
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <cheeger/spectrum/goal.hpp>
+#include <cheeger/spectrum/half_filter.hpp>
 
 namespace cheeger::detail {
 
@@ -20,31 +21,6 @@ enum class Origin {
   noise,     ///< Every eigenvector has a part in them, so amplifying it enough will do.
   guesses,   ///< They may be exact and still not the lowest, so the guards must settle too.
   searched,  ///< An earlier run has shown it.
-};
-
-/// The Chebyshev polynomial that damps the interval from `cutoff` to `top`.
-struct Filter {
-  double cutoff;
-  double top;
-  int degree = 1;
-
-  [[nodiscard]] double centre() const { return (top + cutoff) / 2; }
-  [[nodiscard]] double radius() const { return (top - cutoff) / 2; }
-
-  /// The logarithm of what each degree multiplies an eigenvector of this value by.
-  [[nodiscard]] double rate(double value) const {
-    return std::acosh(std::max(1.0, (centre() - value) / radius()));
-  }
-
-  [[nodiscard]] double log_gain(double value) const {
-    return std::max(0.0, degree * rate(value) - std::log(2.0));
-  }
-
-  /// The degree that gains e^log_gain at a value.
-  [[nodiscard]] int degree_for(double log_gain, double value) const {
-    constexpr double most = 3000;
-    return static_cast<int>(std::clamp(std::ceil(log_gain / rate(value)), 1.0, most));
-  }
 };
 
 class ChebyshevEngine {
@@ -58,22 +34,37 @@ class ChebyshevEngine {
         subspace_(subspace),
         other_(subspace.vectors.with_rows(op.size())) {}
 
+  /// Lets the rounds that lose nothing by it run in half precision, by the operator's matrix.
+  void allow_half_precision(const SparseProduct& matrix) {
+    half_.emplace(context_, matrix, subspace_.vectors, other_);
+  }
+
   /// Filters a block of noise, before any Ritz value is known. Wrong guesses only cost time.
   void filter_noise(double cutoff, double top) {
     Filter filter{cutoff, top};
-    constexpr double log_head_start = 6.5;  // Of a zero eigenvalue over the noise.
+    // Of a zero eigenvalue over the noise. A wide block turns dependent sooner.
+    const double log_head_start =
+        6.5 - 1.3 * std::log(std::max(1.0, static_cast<double>(other_.width()) / 16));
     filter.degree = std::min(20, filter.degree_for(log_dilution() + log_head_start, 0));
-    op_.apply(context_, step(filter, 1, nullptr), subspace_.vectors, other_);
-    continue_recurrence(filter, 0, filter.degree);
+    if (half_) {
+      half_->filter_noise(filter);
+      holds_images_ = true;
+    } else {
+      op_.apply(context_, filter.step_to(1), subspace_.vectors, other_);
+      continue_recurrence(filter, 0, filter.degree);
+    }
+    record(filter);
   }
 
   /// Iterates. `top` is a guess at the highest eigenvalue; if one shows up above it, the goal's
-  /// bound takes over. Residuals that stop falling below `noise` have met rounding error.
-  Outcome run(double top, double noise = 0) {
-    noise = std::max(noise, other_.in_float() ? 5e-5 : 1e-14);
+  /// bound takes over.
+  Outcome run(double top) {
+    // Residuals that stop falling below this have met rounding error.
+    const double noise = other_.in_float() ? 5e-5 : 1e-14;
     ProgressWatch watch;
     for (double previous = std::numeric_limits<double>::infinity();; ++subspace_.iterations) {
-      if (!rayleigh_ritz(context_, op_, goal_.null_vectors, subspace_, other_)) {
+      if (!rayleigh_ritz(context_, op_, goal_.null_vectors, subspace_, other_,
+                         std::exchange(holds_images_, false))) {
         // A column was lost, and what it had found with it.
         history_.clear();
         if (origin_ == Origin::searched) origin_ = Origin::noise;
@@ -176,14 +167,6 @@ class ChebyshevEngine {
     return filter;
   }
 
-  /// The step T_{j+1} = 2 t T_j − T_{j−1} in t = (centre − M⁻¹K) / radius; T_1 = t has factor 1.
-  static Step step(const Filter& filter, double factor, const Vectors* older) {
-    return {.product = -factor / filter.radius(),
-            .own = factor * filter.centre() / filter.radius(),
-            .other = -1,
-            .z = older};
-  }
-
   void filter_ritz_vectors(Filter filter, int reach) {
     // Ritz values move, so a long round would run on an outdated cutoff.
     filter.degree = std::min(filter.degree, 3 * reach / 2);
@@ -198,12 +181,20 @@ class ChebyshevEngine {
     }
     const double lowest = finished > 0 ? subspace_.values[finished] : subspace_.values[0];
     filter.degree = std::min(filter.degree, filter.degree_for(log_headroom(), lowest));
+    record(filter);
+    // Rounding leaves noise in proportion to the change, which without a gap far exceeds a
+    // residual.
+    if (half_ && finished == 0 && (goal_.rough() || filter.rate(wanted_value()) > 0.4)) {
+      half_->filter_ritz_vectors(filter, as_span(subspace_.values));
+      holds_images_ = goal_.rough();
+      return;
+    }
     if (finished > 0)
       set_aside_ = converted(context_, subspace_.vectors, other_.width(), other_.precision());
 
     // T_1 x needs no product: M⁻¹K x is θx plus the residual.
     Eigen::VectorXd t = subspace_.values;
-    for (Index i = 0; i < t.size(); ++i) t[i] = (filter.centre() - t[i]) / filter.radius();
+    for (Index i = 0; i < t.size(); ++i) t[i] = filter.t(t[i]);
     parallel_chunks(context_, other_.rows(), other_.grain(), [&](Chunk chunk) {
       add_scaled_columns(chunk, subspace_.vectors, t, -1 / filter.radius(), other_);
     });
@@ -215,7 +206,7 @@ class ChebyshevEngine {
     Vectors& newer = subspace_.vectors;
     std::swap(newer, other_);
     for (int degree = 2; degree <= filter.degree; ++degree) {
-      op_.apply(context_, step(filter, 2, &other_), newer, other_);
+      op_.apply(context_, filter.step_to(degree, &other_), newer, other_);
       std::swap(newer, other_);
       if (finished > 0 && degree % period == 0) {
         remove_finished(finished, newer);
@@ -223,6 +214,9 @@ class ChebyshevEngine {
       }
     }
     if (finished > 0) copy_columns(context_, set_aside_, finished, newer);
+  }
+
+  void record(const Filter& filter) {
     history_.push_back(filter);
     degree_ = std::max(degree_, filter.degree);
   }
@@ -230,7 +224,7 @@ class ChebyshevEngine {
   /// Projects the first `finished` vectors that were set aside out of a block.
   void remove_finished(Index finished, Vectors& block) const {
     const auto overlaps = sum_grams(context_, block, 1, [&](Chunk chunk, double* sums) {
-      add_gram(context_.isa, chunk, set_aside_, block, op_.mass(), Entries::all, sums);
+      add_gram(context_.isa, chunk, set_aside_, block, op_.block_mass(), Entries::all, sums);
     });
     Eigen::MatrixXd coefficients = part_of(overlaps[0], 0, 0, finished, block.width());
     std::transform(coefficients.data(), coefficients.data() + coefficients.size(),
@@ -248,6 +242,8 @@ class ChebyshevEngine {
   Subspace& subspace_;
   Vectors other_;
   Vectors set_aside_;
+  std::optional<HalfFilter> half_;
+  bool holds_images_ = false;  ///< Whether `other_` is M⁻¹K times the vectors.
   std::vector<Filter> history_;
   int degree_ = 0;  ///< The highest so far.
 };

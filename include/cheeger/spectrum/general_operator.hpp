@@ -20,7 +20,9 @@ class MatrixFreeOperator final : public Operator {
   using Multiply = std::function<Eigen::MatrixXd(const Eigen::MatrixXd&)>;
 
   MatrixFreeOperator(const Context& context, Index size, Multiply multiply)
-      : multiply_(std::move(multiply)), ones_(size, 1) {
+      : multiply_(std::move(multiply)),
+        ones_(size, 1),
+        block_ones_(context, ones_, Precision::full) {
     Vectors noise(size, 2, Precision::full);
     fill_start(context, ones_, 0, 0, 1, noise);
     const Eigen::MatrixXd x = noise.left_columns(2);
@@ -34,6 +36,7 @@ class MatrixFreeOperator final : public Operator {
   }
 
   [[nodiscard]] std::span<const double> mass() const override { return ones_; }
+  [[nodiscard]] const Numbers& block_mass() const override { return block_ones_; }
   [[nodiscard]] double scale() const { return scale_; }
 
   void apply(const Context& context, const Step& step, const Vectors& x,
@@ -58,6 +61,7 @@ class MatrixFreeOperator final : public Operator {
 
   Multiply multiply_;
   Buffer<double> ones_;
+  Numbers block_ones_;
   double scale_ = 1;
 };
 

@@ -3,11 +3,10 @@
 // Ever coarser versions of a pencil, down to one that a dense solve can take.
 
 #include <algorithm>
-#include <deque>
 #include <vector>
 
-#include <cheeger/graph/coarsen.hpp>
 #include <cheeger/spectrum/dense.hpp>
+#include <cheeger/spectrum/interpolation.hpp>
 
 namespace cheeger::detail {
 
@@ -25,9 +24,9 @@ inline double typical_strength(const Pencil& pencil) {
   return *quartile;
 }
 
-/// A vector that is constant on groups changes in jumps, which makes a contracted graph too stiff.
-/// This puts the resistance within the two groups in series with each edge. A true bottleneck is
-/// weak beside what lies within its groups, and keeps its weight.
+/// Without smoothing, vectors change in jumps, which makes a contracted graph too stiff. This puts
+/// the resistance within the two groups in series with each edge. A true bottleneck is weak beside
+/// what lies within its groups, and keeps its weight.
 inline void soften(const Context& context, const Csr& fine, const Aggregation& aggregation,
                    Csr& coarse) {
   constexpr double most_per_end = 0.45;
@@ -42,67 +41,95 @@ inline void soften(const Context& context, const Csr& fine, const Aggregation& a
     double degree = 0;
     for (Index e = coarse.offsets[a]; e < coarse.offsets[a + 1]; ++e) {
       double& weight = coarse.weights[e];
-      weight /= 1 + (std::min(most_per_end, weight * resistance[a]) +
-                     std::min(most_per_end, weight * resistance[coarse.targets[e]]));
+      weight /= 1 + (std::clamp(weight * resistance[a], 0.0, most_per_end) +
+                     std::clamp(weight * resistance[coarse.targets[e]], 0.0, most_per_end));
       degree += weight;
     }
     coarse.degrees[a] = degree;
   });
 }
 
+/// One level below another.
+struct CoarseLevel {
+  Shares up;    ///< P
+  Shares down;  ///< Pᵀ
+  Csr graph;
+  Buffer<double> mass;
+  Buffer<double> ground;
+};
+
 class Hierarchy {
  public:
   /// Coarsens until a level is small for a block of this width, or will not shrink.
-  Hierarchy(const Context& context, const Pencil& finest, Index width) : pencils_{finest} {
+  Hierarchy(const Context& context, const Pencil& finest, Index width, bool rough)
+      : finest_(finest),
+        // Smoothing saves iterations, and so is worth more to an exact solve or a wide block.
+        smoothing_budget_((rough ? 0.6 : 1.8) * (width > 24 ? 3 : 1) *
+                          static_cast<double>(finest.graph.entries())) {
     const Index small = std::max<Index>(64, std::min<Index>(5 * width, 640));
-    while (pencils_.back().size() > small) {
+    while (last().size() > small) {
       if (!coarsen(context)) return;
     }
-    coarsest_ = dense_eigenpairs(pencils_.back(), pencils_.back().size());
+    coarsest_ = dense_eigenpairs(last(), last().size());
   }
 
-  [[nodiscard]] Index levels() const { return std::ssize(pencils_); }
-  [[nodiscard]] const Pencil& pencil(Index level) const { return pencils_[level]; }
+  [[nodiscard]] Index levels() const { return 1 + std::ssize(coarse_); }
 
-  /// How `level` becomes `level + 1`.
-  [[nodiscard]] const Aggregation& aggregation(Index level) const {
-    return coarse_[level].aggregation;
+  [[nodiscard]] Pencil pencil(Index level) const {
+    if (level == 0) return finest_;
+    return {coarse(level).graph, coarse(level).mass, coarse(level).ground};
   }
+
+  /// From level 1 on.
+  [[nodiscard]] const CoarseLevel& coarse(Index level) const { return coarse_[level - 1]; }
 
   /// All pairs of the last level; none if that is still large.
   [[nodiscard]] const DensePairs& coarsest() const { return coarsest_; }
 
  private:
-  struct Level {
-    Aggregation aggregation;
-    Csr graph;
-    Buffer<double> mass;
-    Buffer<double> ground;
-  };
+  [[nodiscard]] Pencil last() const { return pencil(levels() - 1); }
 
   bool coarsen(const Context& context) {
-    const Pencil fine = pencils_.back();
+    const Pencil fine = last();
+    // Low eigenvectors vary within the large neighbourhoods of a well-connected graph.
+    const bool well_connected = levels() == 1 && fine.graph.entries() > 8 * fine.size();
     // Weakly attached groups carry low eigenvectors, so they stay apart while others can merge.
     const double typical = typical_strength(fine);
     for (const double share : {0.25, 0.01, 0.0}) {
-      Aggregation aggregation =
+      const Aggregation aggregation =
           aggregate(context, fine.graph,
-                    {.mass = fine.mass, .group_size = 8, .min_strength = share * typical});
+                    {.mass = fine.mass,
+                     .group_size = well_connected ? 8 : whole_neighbourhood,
+                     .min_strength = share * typical});
       if (10 * aggregation.count() > (share > 0 ? 7 : 9) * fine.size()) continue;
-      Level& level = coarse_.emplace_back();
-      level.graph = contract(context, fine.graph, aggregation);
-      soften(context, fine.graph, aggregation, level.graph);
-      level.mass = sum_over_groups(context, aggregation, fine.mass);
-      if (!fine.ground.empty()) level.ground = sum_over_groups(context, aggregation, fine.ground);
-      level.aggregation = std::move(aggregation);
-      pencils_.push_back({level.graph, level.mass, level.ground});
+      coarse_.push_back(level_of(context, fine, aggregation));
       return true;
     }
     return false;
   }
 
-  std::deque<Level> coarse_;
-  std::vector<Pencil> pencils_;
+  [[nodiscard]] CoarseLevel level_of(const Context& context, const Pencil& fine,
+                                     const Aggregation& aggregation) const {
+    CoarseLevel level;
+    const bool smooth = smoothing_cost(fine.graph, aggregation) <= smoothing_budget_;
+    level.up = smooth ? smoothed_interpolation(context, fine.graph, aggregation)
+                      : plain_interpolation(context, aggregation);
+    level.down = transposed(context, level.up, aggregation.count());
+    if (smooth) {
+      level.graph = coarse_graph(context, fine.graph, level.up, level.down);
+    } else {
+      level.graph = contract(context, fine.graph, aggregation);
+      soften(context, fine.graph, aggregation, level.graph);
+    }
+
+    level.mass = level.down.times(context, fine.mass);
+    level.ground = level.down.times(context, fine.ground);
+    return level;
+  }
+
+  Pencil finest_;
+  double smoothing_budget_;
+  std::vector<CoarseLevel> coarse_;
   DensePairs coarsest_;
 };
 

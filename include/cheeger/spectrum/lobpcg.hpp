@@ -24,35 +24,43 @@ class Lobpcg {
         x_(subspace.vectors),
         width_(x_.width()),
         cycle_(context, hierarchy, x_, shift),
-        residuals_(x_.with_rows(hierarchy.pencil(0).size())),
-        directions_(x_.with_rows(residuals_.rows())),
-        scratch_(x_.with_rows(residuals_.rows())) {}
+        directions_(x_.with_rows(hierarchy.pencil(0).size())),
+        scratch_(x_.with_rows(directions_.rows())),
+        norm_weights_(directions_.rows(), x_.precision()) {
+    const auto mass = cycle_.op(0).mass();
+    norm_weights_.fill(context, directions_.rows(), light_grain, [&]<class T>(Chunk chunk, T* to) {
+      const T* const divisors = cycle_.divisors(0).data<T>();
+      for (Index i = chunk.begin; i < chunk.end; ++i)
+        to[i] = static_cast<T>(divisors[i] / mass[i] * divisors[i]);
+    });
+  }
 
   /// Makes the vectors, which lie on this level, orthonormal Ritz vectors.
   void start_on(Index level) {
     move_to(level);
-    rayleigh_ritz(context_, PencilOperator(pencil()), pencil().null_vectors(), subspace_, scratch_);
+    rayleigh_ritz(context_, PencilOperator(context_, pencil(), x_), pencil().null_vectors(),
+                  subspace_, scratch_);
   }
 
   /// Carries the vectors to the next finer level, and smooths the jumps between groups.
   void refine() {
     move_to(level_ - 1);
-    interpolate(context_, hierarchy_.aggregation(level_), x_, nullptr, scratch_);
+    cycle_.interpolate(level_, x_, scratch_);
     x_.resize_rows(op().size());
-    // Two Jacobi sweeps, with the Chebyshev step sizes for the upper part of the spectrum.
-    op().apply(context_, {.product = -0.8, .own = 1}, scratch_, x_);
-    op().apply(context_, {.product = -1.6, .own = 1}, x_, scratch_);
-    std::swap(scratch_, x_);
+    op().apply(context_, {.product = -1, .own = 1}, scratch_, x_);
   }
 
-  /// Finds W. The columns from `probe_from` on get noise in their residuals, from which an
-  /// eigenvector that the coarser levels lost can grow.
+  /// Finds W, and the residuals' norms on the finest level. The columns from `probe_from` on get
+  /// noise in their residuals, from which an eigenvector that the coarser levels lost can grow.
   void precondition(Index probe_from) {
     const Eigen::VectorXd& values = subspace_.values;
+    Vectors& residuals = directions_;  // S⁻¹(KX − MXΘ), until W takes their place.
     own_ = sum_grams(context_, x_, 2, [&](Chunk chunk, double* sums) {
-      op().apply_rows(context_.isa, chunk, {.shifts = as_span(values)}, x_, residuals_);
-      add_gram(context_.isa, chunk, x_, residuals_, op().divisors(), Entries::upper_triangle, sums);
-      add_gram(context_.isa, chunk, x_, x_, op().mass(), Entries::upper_triangle, sums + area());
+      rows().apply_rows(context_.isa, chunk, {.shifts = as_span(values)}, x_, residuals);
+      add_gram(context_.isa, chunk, x_, residuals, cycle_.divisors(level_), Entries::upper_triangle,
+               sums);
+      add_gram(context_.isa, chunk, x_, x_, op().block_mass(), Entries::upper_triangle,
+               sums + area());
     });
     for (Index j = 0; j < values.size(); ++j) {
       const double shift = x_.in_float() ? static_cast<float>(values[j]) : values[j];
@@ -60,7 +68,22 @@ class Lobpcg {
     }
     for (Eigen::MatrixXd& gram : own_) mirror_upper_triangle(gram);
     if (probe_from < values.size()) add_probes(probe_from);
-    cycle_.solve(level_, residuals_, directions_, scratch_);
+    cycle_.begin(level_, residuals, scratch_);
+    const Eigen::VectorXd dots =
+        sum_over_rows(context_, x_, 2 * width_, [&](Chunk chunk, double* sums) {
+          Vectors w = x_.for_chunk(chunk);
+          rows().apply_rows(context_.isa, chunk, cycle_.last_sweep(residuals), scratch_, w);
+          add_column_dots(chunk, residuals, w, cycle_.divisors(level_), sums);
+          if (level_ == 0)
+            add_column_dots(chunk, residuals, residuals, norm_weights_, sums + width_);
+          copy_rows(chunk, w, directions_);
+        });
+    energy_.resize(width_);
+    subspace_.residuals.resize(width_);
+    for (Index i = 0; i < width_; ++i) {
+      energy_[i] = std::abs(dots[i]);
+      subspace_.residuals[i] = std::sqrt(dots[width_ + i]);
+    }
   }
 
   /// Whether rounding errors have left the vectors orthonormal, as of `precondition`.
@@ -74,48 +97,33 @@ class Lobpcg {
     return true;
   }
 
-  /// Sets the residuals, and returns rᵀ(K + σM)⁻¹r: the energy of each vector's error, which
-  /// measures small values where ‖r‖ cannot.
-  Eigen::VectorXd measure_energy() {
-    const Eigen::VectorXd dots =
-        sum_over_rows(context_, x_, 2 * width_, [&](Chunk chunk, double* sums) {
-          const auto divisors = rows_of(chunk, op().divisors());
-          const auto mass = rows_of(chunk, op().mass());
-          Buffer<double> norm_weights(mass.size());
-          for (Index i = 0; i < std::ssize(mass); ++i)
-            norm_weights[i] = divisors[i] / mass[i] * divisors[i];
-          add_column_dots(chunk, residuals_, residuals_, norm_weights, sums);
-          add_column_dots(chunk, residuals_, directions_, divisors, sums + width_);
-        });
-    Eigen::VectorXd energy(width_);
-    subspace_.residuals.resize(width_);
-    for (Index i = 0; i < width_; ++i) {
-      subspace_.residuals[i] = std::sqrt(dots[i]);
-      energy[i] = std::abs(dots[width_ + i]);
-    }
-    return energy;
+  /// rᵀ(K + σM)⁻¹r, as of `precondition`: the energy of each vector's error, which measures small
+  /// values where ‖r‖ cannot.
+  [[nodiscard]] const Eigen::VectorXd& energy() const { return energy_; }
+
+  /// The radius around each value within which a true one lies.
+  [[nodiscard]] Eigen::VectorXd radii() const {
+    Eigen::VectorXd radii(width_);
+    for (Index i = 0; i < width_; ++i)
+      radii[i] = std::sqrt(energy_[i] * (std::abs(subspace_.values[i]) + cycle_.shift()));
+    return radii;
   }
 
-  /// Sets the errors too, and returns the radius around each value within which a true one lies.
-  Eigen::VectorXd measure(const Goal& goal) {
+  /// Sets the values and their errors, after `precondition`.
+  void measure(const Goal& goal) {
     constexpr double safety = 2;  // The V-cycle is no exact inverse.
-    const Eigen::VectorXd energy = measure_energy();
     Eigen::VectorXd& values = subspace_.values;
-    Eigen::VectorXd radii(width_);
+    for (Index i = 0; i < width_; ++i) values[i] = std::abs(own_[0](i, i) / own_[1](i, i));
+    const Eigen::VectorXd radii = this->radii();
     double outside = 0;
-    for (Index i = 0; i < width_; ++i) {
-      values[i] = std::abs(own_[0](i, i) / own_[1](i, i));
-      radii[i] = std::sqrt(energy[i] * (values[i] + cycle_.shift()));
-      outside = std::max(outside, values[i] - radii[i]);
-    }
+    for (Index i = 0; i < width_; ++i) outside = std::max(outside, values[i] - radii[i]);
     subspace_.errors.resize(width_);
     for (Index i = 0; i < width_; ++i) {
       const double gap = outside - values[i];
       const double with_gap =
-          gap > 0 ? safety * energy[i] * (outside + cycle_.shift()) / gap : values[i];
+          gap > 0 ? safety * energy_[i] * (outside + cycle_.shift()) / gap : values[i];
       subspace_.errors[i] = std::min({goal.caution(subspace_, i) * radii[i], with_gap, values[i]});
     }
-    return radii;
   }
 
   /// The Rayleigh–Ritz step, after `precondition`.
@@ -147,24 +155,30 @@ class Lobpcg {
   }
 
  private:
-  [[nodiscard]] const Pencil& pencil() const { return hierarchy_.pencil(level_); }
+  [[nodiscard]] Pencil pencil() const { return hierarchy_.pencil(level_); }
   [[nodiscard]] const PencilOperator& op() const { return cycle_.op(level_); }
+  [[nodiscard]] const SparseProduct& rows() const { return op().rows(); }
   [[nodiscard]] Index area() const { return width_ * width_; }
   [[nodiscard]] Index parts() const { return with_change_.empty() ? 2 : 3; }
 
   void move_to(Index level) {
     level_ = level;
     with_change_.clear();
-    for (Vectors* block : {&residuals_, &directions_, &scratch_}) block->resize_rows(op().size());
+    for (Vectors* block : {&directions_, &scratch_}) block->resize_rows(op().size());
   }
 
   void add_probes(Index first) {
     fill_start(context_, op().mass(), 0, first, op().size(), scratch_);
-    const double strength = 0.1 * subspace_.values[subspace_.values.size() - 1];
-    parallel_for(context_, op().size(), x_.grain(), [&](Index i) {
-      const double scale = strength * op().mass()[i] / op().divisors()[i];
-      for (Index c = first; c < width_; ++c)
-        residuals_.set(i, c, residuals_.at(i, c) + scale * scratch_.at(i, c));
+    const double strength = 0.075 * subspace_.values[subspace_.values.size() - 1];
+    const Pencil on = pencil();
+    parallel_chunks(context_, on.size(), x_.grain(), [&](Chunk chunk) {
+      x_.in_precision([&]<class T>(T) {
+        for (Index i = chunk.begin; i < chunk.end; ++i) {
+          const auto scale = static_cast<T>(strength * on.mass[i] / on.diagonal(i));
+          for (Index c = first; c < width_; ++c)
+            directions_.row<T>(i)[c] += scale * scratch_.row<T>(i)[c];
+        }
+      });
     });
   }
 
@@ -172,11 +186,12 @@ class Lobpcg {
   std::vector<Eigen::MatrixXd> project_all() {
     const std::array<const Vectors*, 3> blocks{&x_, &directions_, &change_};
     const auto with_w = sum_grams(context_, x_, 2 * parts(), [&](Chunk chunk, double* sums) {
-      op().apply_rows(context_.isa, chunk, {}, directions_, scratch_);
+      Vectors image = x_.for_chunk(chunk);
+      rows().apply_rows(context_.isa, chunk, {}, directions_, image);
       for (Index part = 0; part < parts(); ++part, sums += 2 * area()) {
         const Entries entries = part == 1 ? Entries::upper_triangle : Entries::all;
-        add_gram(context_.isa, chunk, *blocks[part], scratch_, op().divisors(), entries, sums);
-        add_gram(context_.isa, chunk, *blocks[part], directions_, op().mass(), entries,
+        add_gram(context_.isa, chunk, *blocks[part], image, cycle_.divisors(level_), entries, sums);
+        add_gram(context_.isa, chunk, *blocks[part], directions_, op().block_mass(), entries,
                  sums + area());
       }
     });
@@ -220,10 +235,12 @@ class Lobpcg {
   Index width_;
   Index level_ = 0;
   VCycle cycle_;
-  Vectors residuals_;   ///< S⁻¹(KX − MXΘ)
+
   Vectors directions_;  ///< W
   Vectors change_;      ///< P
   Vectors scratch_;
+  Numbers norm_weights_;  ///< S²/M
+  Eigen::VectorXd energy_;
   std::vector<Eigen::MatrixXd> own_;          ///< XᵀKX and XᵀMX
   std::vector<Eigen::MatrixXd> with_change_;  ///< [X P]ᵀKP and [X P]ᵀMP, if there is a P
 };

@@ -19,11 +19,7 @@ namespace cheeger::detail {
 class ModeSolver {
  public:
   ModeSolver(const Context& context, const Pencil& pencil, const ModeRequest& request)
-      : context_(context),
-        pencil_(pencil),
-        request_(request),
-        range_(range_of(context, pencil)),
-        op_(pencil) {}
+      : context_(context), pencil_(pencil), request_(request), range_(range_of(context, pencil)) {}
 
   Modes solve_densely() {
     const Index width = width_for(request_.count, request_.tolerance);
@@ -32,8 +28,8 @@ class ModeSolver {
     modes_.vectors = {pairs.vectors, pencil_.size(), width, Precision::full};
     modes_.values = std::move(pairs.values);
     settle_light_nodes(pencil_, range_, modes_);
-    make_ritz_pairs();
-    separate_tiny_values(context_, op_, pencil_.null_vectors(), range_.top, modes_);
+    make_ritz_pairs(modes_);
+    separate_tiny_values(context_, op(), pencil_.null_vectors(), range_.top, modes_);
     modes_.errors = ritz_errors(modes_, goal());
     return finished(true);
   }
@@ -46,10 +42,12 @@ class ModeSolver {
       searched_ = iterate(Precision::single) == Outcome::converged;
       if (modes_.complete() && is_finite(modes_.values)) {
         settle_light_nodes(pencil_, range_, modes_);
-        const bool resolved = modes_.values[request_.count - 1] > 1e-10 * range_.top;
-        if (searched_ && request_.tolerance >= rough_tolerance && resolved) return finished(true);
+        const Index lowest =
+            request_.tolerance < rough_tolerance ? pencil_.null_vectors() : request_.count - 1;
+        const bool resolved = modes_.values[lowest] > 1e-10 * range_.top;
+        if (searched_ && resolved && request_.tolerance >= rough_tolerance) return finished(true);
+        if (searched_ && resolved && confirm_in_double()) return finished(true);
         modes_.vectors = converted(context_, modes_.vectors, modes_.columns(), Precision::full);
-        if (searched_ && confirm_in_double()) return finished(true);
       } else {
         modes_.vectors = {};
       }
@@ -63,7 +61,7 @@ class ModeSolver {
     lenient.error_floor = 1e-21;
     const bool converged = outcome == Outcome::converged ||
                            (outcome == Outcome::stalled && lenient.shortfall(modes_) <= 1);
-    separate_tiny_values(context_, op_, pencil_.null_vectors(), range_.top, modes_);
+    separate_tiny_values(context_, op(), pencil_.null_vectors(), range_.top, modes_);
     if (range_.lightest <= 1e-12) settle_light_nodes(pencil_, range_, modes_);
     return finished(converged);
   }
@@ -82,29 +80,39 @@ class ModeSolver {
     return std::move(modes_);
   }
 
-  void make_ritz_pairs() {
-    Vectors residuals = modes_.vectors.with_rows(pencil_.size());
-    rayleigh_ritz(context_, op_, pencil_.null_vectors(), modes_, residuals);
+  [[nodiscard]] PencilOperator op() const { return {context_, pencil_, modes_.vectors}; }
+
+  void make_ritz_pairs(Subspace& subspace) const {
+    Vectors residuals = subspace.vectors.with_rows(pencil_.size());
+    rayleigh_ritz(context_, PencilOperator(context_, pencil_, residuals), pencil_.null_vectors(),
+                  subspace, residuals);
   }
 
-  /// Makes float's vectors orthonormal in double. Float's error estimates stand if they meet the
-  /// goal well above its rounding error, and its values prove right.
+  /// Makes the wanted vectors and a guard orthonormal in double. Float's error estimates stand if
+  /// they meet the goal, and its values prove right.
   bool confirm_in_double() {
-    const double noise = float_floor * range_.top;
-    if (request_.tolerance < 5e-7 ||
-        goal().allowed_error(modes_, pencil_.null_vectors()) < 3 * noise)
-      return false;
-    const Eigen::VectorXd before = modes_.values;
-    make_ritz_pairs();
-    if (!modes_.complete()) return false;
-    for (Index i = 0; i < request_.count; ++i) {
-      if (std::abs(modes_.values[i] - before[i]) > 1e-5 * before[i] + noise) return false;
+    const Goal aim = goal(Precision::full);
+    if (request_.tolerance < 5e-7 || aim.shortfall(modes_) > 1) return false;
+    Subspace exact{{pencil_.size(), request_.count + 1, Precision::full}};
+    const Index width = exact.vectors.width();
+    copy_columns(context_, modes_.vectors, width, exact.vectors);
+    make_ritz_pairs(exact);
+    if (!exact.complete()) return false;
+    exact.iterations = modes_.iterations;
+    exact.errors = modes_.errors.head(width);
+    for (Index i = pencil_.null_vectors(); i < request_.count; ++i) {
+      const double before = modes_.values[i];
+      if (std::abs(exact.values[i] - before) > 1e-5 * before) return false;
     }
-    return goal().shortfall(modes_) <= 1;
+    if (aim.shortfall(exact) > 1) return false;
+    static_cast<Subspace&>(modes_) = std::move(exact);
+    return true;
   }
 
-  [[nodiscard]] Goal goal() const {
-    const bool in_float = modes_.vectors.in_float();
+  [[nodiscard]] Goal goal() const { return goal(modes_.vectors.precision()); }
+
+  [[nodiscard]] Goal goal(Precision precision) const {
+    const bool in_float = precision == Precision::single;
     // Aiming a little lower in float lets the check in double pass at once.
     const bool aim_lower = in_float && request_.tolerance < rough_tolerance;
     return {.count = request_.count,
@@ -118,10 +126,18 @@ class ModeSolver {
             .may_switch = request_.engine == Engine::automatic};
   }
 
+  /// A filter's product waits for a cache line on each edge, so a full line costs little more.
+  [[nodiscard]] Index first_width() const {
+    const Index width = width_for(request_.count, request_.tolerance);
+    const bool fill_line = modes_.engine == Engine::chebyshev &&
+                           request_.tolerance < rough_tolerance && pencil_.size() > light_grain;
+    return fill_line ? std::max<Index>(width, 16) : width;
+  }
+
   Outcome iterate(Precision precision) {
     bool fresh = modes_.vectors.rows() == 0;
     if (fresh) {
-      const Index width = width_for(request_.count, request_.tolerance);
+      const Index width = first_width();
       require_block_memory(pencil_.size(), width, precision, 3);
       modes_.vectors = {pencil_.size(), width, precision};
     }
@@ -162,12 +178,16 @@ class ModeSolver {
 
   Outcome filter(bool fresh) {
     Goal aim = goal();
-    PencilOperator op(pencil_);
-    const bool in_half = fresh && !guessed() && op.allow_half_precision(modes_.vectors);
+    const PencilOperator op = this->op();
+
     const Origin origin = searched_   ? Origin::searched
                           : guessed() ? Origin::guesses
                                       : Origin::noise;
     ChebyshevEngine engine(context_, op, aim, origin, modes_);
+    constexpr Index floats_in_cache = 2'000'000;
+    if (op.rows().far_targets && modes_.vectors.in_float() &&
+        op.size() * modes_.vectors.width() > floats_in_cache)
+      engine.allow_half_precision(op.rows());
     const Interval bulk = aim.bulk.emplace(bulk_of(pencil_));
     const bool bulk_is_narrow = bulk.bottom > 0.15 * aim.top && aim.null_vectors == 1;
     const double top = bulk_is_narrow ? std::min(aim.top, bulk.top + 0.05 * bulk.width()) : aim.top;
@@ -181,19 +201,14 @@ class ModeSolver {
       engine.filter_noise(std::clamp(cutoff, 0.1 * top, std::max(0.45 * top, bulk.centre())), top);
     }
 
-    if (in_half && aim.rough()) {
-      const Outcome outcome = engine.run(top, 0.01);
-      if (outcome != Outcome::stalled) return outcome;
-    }
-    op.restore_full_precision();
     return engine.run(aim.rough() ? top : aim.top);
   }
 
   Outcome precondition(bool fresh) {
     require_block_memory(pencil_.size(), modes_.vectors.width(), modes_.vectors.precision(), 6);
-    if (!hierarchy_) hierarchy_.emplace(context_, pencil_, modes_.vectors.width());
-    if (fresh) modes_.values.resize(0);
     const Goal aim = goal();
+    if (!hierarchy_) hierarchy_.emplace(context_, pencil_, modes_.vectors.width(), aim.rough());
+    if (fresh) modes_.values.resize(0);
     MultilevelEngine engine(context_, *hierarchy_, aim, modes_);
     return fresh ? engine.run_from_coarsest(guessed() ? guesses() : Vectors())
                  : engine.run_from_vectors(searched_);
@@ -203,7 +218,7 @@ class ModeSolver {
   const Pencil& pencil_;
   const ModeRequest& request_;
   PencilRange range_;
-  PencilOperator op_;
+
   Modes modes_;
   std::optional<Hierarchy> hierarchy_;
   bool searched_ = false;

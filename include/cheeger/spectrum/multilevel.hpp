@@ -33,7 +33,7 @@ class MultilevelEngine {
       // Small levels cost little, and are where a missing vector is easiest to find.
       if (level == first || size(level) <= std::max(40 * width_, size(0) / 200)) {
         iterate_roughly(rough, level == first ? 30 : 6, false);
-      } else if (level % 2 == 0) {
+      } else {
         lobpcg_.precondition(width_);
         lobpcg_.step(false);
       }
@@ -72,7 +72,8 @@ class MultilevelEngine {
     Index level = coarsest;
     while (level > 0 && size(level) < room) {
       Vectors finer = vectors.with_rows(size(--level));
-      interpolate(context_, hierarchy_.aggregation(level), vectors, nullptr, finer);
+      transfer(context_, hierarchy_.coarse(level + 1).up, vectors)
+          .apply(context_, {.product = -1}, vectors, finer);
       vectors = std::move(finer);
     }
     fill_start(context_, hierarchy_.pencil(level).mass, goal_.null_vectors,
@@ -90,7 +91,7 @@ class MultilevelEngine {
     for (int done = 0; done < most_steps; ++done) {
       const bool probing = !finest && done == 0;
       lobpcg_.precondition(probing ? goal.count : width_);
-      subspace_.errors = 0.5 * lobpcg_.measure_energy();
+      subspace_.errors = 0.5 * lobpcg_.energy();
       lobpcg_.step(done > (finest ? 1 : 0));  // P takes a block, and two steps mostly do.
       if (!subspace_.complete()) return Outcome::stalled;
       const double shortfall = goal.shortfall(subspace_);
@@ -98,7 +99,10 @@ class MultilevelEngine {
         ++subspace_.iterations;
         watch.record(context_, shortfall);
       }
-      if (shortfall <= 1 && !probing) return Outcome::converged;
+      if (shortfall <= 1 && !probing) {
+        subspace_.errors *= 4;  // From likely errors to safe ones.
+        return Outcome::converged;
+      }
       if (watch.idle() >= 6) return Outcome::stalled;
     }
     return Outcome::exhausted;
@@ -116,11 +120,12 @@ class MultilevelEngine {
           lobpcg_.precondition(width_);
         }
         if (!subspace_.complete()) return Outcome::stalled;
-        const Eigen::VectorXd radii = lobpcg_.measure(goal_);
+        lobpcg_.measure(goal_);
         const double shortfall = goal_.shortfall(subspace_);
         watch.record(context_, shortfall);
         const bool searched =
-            probing_steps == 0 || (done >= probing_steps && goal_.guards_settled(subspace_, radii));
+            probing_steps == 0 ||
+            (done >= probing_steps && goal_.guards_settled(subspace_, lobpcg_.radii()));
         if (shortfall <= 1 && searched) return Outcome::converged;
         if (steps_left() <= 0) return Outcome::exhausted;
         const bool no_gap =

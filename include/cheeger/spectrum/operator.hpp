@@ -22,6 +22,8 @@ class Operator {
   virtual ~Operator() = default;
 
   [[nodiscard]] virtual std::span<const double> mass() const = 0;
+  /// The same, in the precision of the blocks.
+  [[nodiscard]] virtual const Numbers& block_mass() const = 0;
   [[nodiscard]] Index size() const { return std::ssize(mass()); }
 
   virtual void apply(const Context& context, const Step& step, const Vectors& x,

@@ -69,7 +69,8 @@ inline Eigenpairs matrix_eigenpairs(const Context& context, RawRows off_diagonal
   }
   if (!is_graph) {
     const Buffer<double> ones(rows.nodes(), 1);
-    return general_eigenpairs(context, PencilOperator({rows, ones, ground}), scale, request);
+    const PencilOperator op(context, {rows, ones, ground}, {0, k, Precision::full});
+    return general_eigenpairs(context, op, scale, request);
   }
   const Graph graph(context, {std::move(rows), scale});
   for (double& entry : ground) entry *= scale / graph.weight_unit();

@@ -31,14 +31,14 @@ inline double epsilon_of(const Vectors& vectors) {
                             : std::numeric_limits<double>::epsilon();
 }
 
-/// XᵀKX and XᵀMX. M⁻¹KX is left in `images`.
+/// XᵀKX and XᵀMX, from `images` = M⁻¹KX.
 inline std::vector<Eigen::MatrixXd> project(const Context& context, const Operator& op,
-                                            const Vectors& vectors, Vectors& images) {
-  op.apply(context, {}, vectors, images);
+                                            const Vectors& vectors, const Vectors& images) {
   const Index area = vectors.width() * vectors.width();
   auto grams = sum_grams(context, vectors, 2, [&](Chunk chunk, double* sums) {
-    add_gram(context.isa, chunk, vectors, images, op.mass(), Entries::upper_triangle, sums);
-    add_gram(context.isa, chunk, vectors, vectors, op.mass(), Entries::upper_triangle, sums + area);
+    add_gram(context.isa, chunk, vectors, images, op.block_mass(), Entries::upper_triangle, sums);
+    add_gram(context.isa, chunk, vectors, vectors, op.block_mass(), Entries::upper_triangle,
+             sums + area);
   });
   for (Eigen::MatrixXd& gram : grams) mirror_upper_triangle(gram);
   return grams;
@@ -55,21 +55,23 @@ inline void adopt(const Context& context, const Operator& op, const RitzPairs& r
         for (Vectors* block : {&vectors, &images})
           combine(context.isa, chunk, std::array{Term{block, &factor, block}});
         add_scaled_columns(chunk, vectors, minus_values, 1, images);
-        add_column_dots(chunk, images, images, rows_of(chunk, op.mass()), sums);
+        add_column_dots(chunk, images, images, op.block_mass(), sums);
       });
   subspace.values = subspace.residuals = ritz.values;
   for (Index i = 0; i < ritz.values.size(); ++i) subspace.residuals[i] = std::sqrt(squares[i]);
 }
 
 /// Replaces the vectors by the Ritz vectors of their span, and leaves M⁻¹K x − θx in `residuals`.
-/// Columns that have become dependent start again from noise; it returns whether none had.
+/// If that `holds_images` M⁻¹K x already, it saves a product. Columns that have become dependent
+/// start again from noise; it returns whether none had.
 inline bool rayleigh_ritz(const Context& context, const Operator& op, Index null_vectors,
-                          Subspace& subspace, Vectors& residuals) {
+                          Subspace& subspace, Vectors& residuals, bool holds_images = false) {
   Vectors& vectors = subspace.vectors;
   const double epsilon = epsilon_of(vectors);
   constexpr int attempts = 6;
   bool intact = true;
   for (int attempt = 1; attempt <= attempts; ++attempt) {
+    if (attempt > 1 || !holds_images) op.apply(context, {}, vectors, residuals);
     const auto grams = project(context, op, vectors, residuals);
     const RitzPairs ritz =
         ritz_pairs(grams[0], grams[1], null_vectors, vectors.width(), 0.01 / epsilon);

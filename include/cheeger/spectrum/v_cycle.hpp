@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include <cheeger/spectrum/hierarchy.hpp>
@@ -14,54 +13,12 @@
 
 namespace cheeger::detail {
 
-/// fine = base + the value of each node's group. `base` may be null, for zero.
-[[gnu::noinline]] inline void interpolate(const Context& context, const Aggregation& aggregation,
-                                          const Vectors& coarse, const Vectors* base,
-                                          Vectors& fine) {
-  const Node* const parent = aggregation.parent.data();
-  const Index width = fine.width();
-  parallel_chunks(context, fine.rows(), fine.grain(), [&](Chunk chunk) {
-    fine.in_precision([&]<class T>(T) {
-      const T* const from = coarse.row<T>(0);
-      const T* const add = base == nullptr ? nullptr : base->row<T>(0);
-      T* const to = fine.row<T>(0);
-      for (Index i = chunk.begin; i < chunk.end; ++i) {
-        for (Index column = 0; column < width; column += 4) {
-          NarrowPack<T> sum;
-          sum.load(from + parent[i] * width + column);
-          if (add != nullptr) sum.add(1, add + i * width + column);
-          sum.store(to + i * width + column);
-        }
-      }
-    });
-  });
-}
-
-/// coarse = Σ over each group of node_scale · fine, divided by group_scale
-[[gnu::noinline]] inline void sum_rows_over_groups(
-    const Context& context, const Aggregation& aggregation, std::span<const double> node_scale,
-    const Vectors& fine, std::span<const double> group_scale, Vectors& coarse) {
-  const Index width = fine.width();
-  parallel_chunks(context, coarse.rows(), coarse.grain(), [&](Chunk chunk) {
-    fine.in_precision([&]<class T>(T) {
-      const T* const from = fine.row<T>(0);
-      T* const to = coarse.row<T>(0);
-      std::fill(to + chunk.begin * width, to + chunk.end * width, T{0});
-      for (Index m = aggregation.groups.starts[chunk.begin],
-                 end = aggregation.groups.starts[chunk.end];
-           m < end; ++m) {
-        const Index node = aggregation.groups.members[m];
-        const Index group = aggregation.parent[node];
-        const auto scale = static_cast<T>(node_scale[node] / group_scale[group]);
-        for (Index column = 0; column < width; column += 4) {
-          NarrowPack<T> sum;
-          sum.load(to + group * width + column);
-          sum.add(scale, from + node * width + column);
-          sum.store(to + group * width + column);
-        }
-      }
-    });
-  });
+/// −`shares` as a product for blocks like `like`.
+[[gnu::noinline]] inline SparseProduct transfer(const Context& context, const Shares& shares,
+                                                const Vectors& like) {
+  return {.offsets = shares.offsets,
+          .targets = shares.targets,
+          .weights = {context, shares.weights, like.precision()}};
 }
 
 class VCycle {
@@ -72,18 +29,17 @@ class VCycle {
         hierarchy_(hierarchy),
         shifts_(like.width(), -shift),
         levels_(hierarchy.levels()) {
-    constexpr double damping = 0.75;
     for (Index index = 0; index < hierarchy.levels(); ++index) {
-      const Pencil& pencil = hierarchy.pencil(index);
+      const Pencil pencil = hierarchy.pencil(index);
       Level& level = levels_[index];
-      level.divisors.resize(pencil.size());
-      parallel_for(context, pencil.size(), light_grain, [&](Index i) {
-        level.divisors[i] = (pencil.diagonal(i) + shift * pencil.mass[i]) / damping;
-      });
-      level.op.emplace(pencil, level.divisors);
-      for (Vectors* block : {&level.start, &level.solution, &level.scratch}) {
-        *block = like.with_rows(index == 0 ? 0 : pencil.size());
-      }
+      level.divisors = jacobi_divisors(pencil, index > 0, shift);
+      level.op.emplace(context, pencil, like, level.divisors);
+      level.block_divisors = {context, level.divisors, like.precision()};
+      if (index == 0) continue;
+      level.up = transfer(context, hierarchy.coarse(index).up, like);
+      level.down = restriction(index, like.precision());
+      level.block = like.with_rows(pencil.size());
+      level.scratch = like.with_rows(pencil.size());
     }
     const DensePairs& pairs = hierarchy.coarsest();
     Eigen::MatrixXd right = transposed(pairs.vectors);
@@ -98,36 +54,77 @@ class VCycle {
   [[nodiscard]] double shift() const { return -shifts_[0]; }
   [[nodiscard]] const PencilOperator& op(Index level) const { return *levels_[level].op; }
 
-  /// solution ≈ (K + σM)⁻¹ S · start. `scratch` has the shape of the other two.
-  void solve(Index level, const Vectors& start, Vectors& solution, Vectors& scratch) {
-    const PencilOperator& fine = op(level);
-    const bool last = level + 1 == hierarchy_.levels();
-    if (last && coarsest_solver_.size() > 0) {
+  [[nodiscard]] const Numbers& divisors(Index level) const { return levels_[level].block_divisors; }
+
+  /// Carries a block from the level below to `level`.
+  void interpolate(Index level, const Vectors& coarse, Vectors& fine) const {
+    levels_[level + 1].up.apply(context_, {.product = -1}, coarse, fine);
+  }
+
+  /// All of the cycle but its last sweep, into which the caller may fold other work.
+  void begin(Index level, const Vectors& start, Vectors& rough) {
+    if (level + 1 < hierarchy_.levels()) {
+      Level& coarse = levels_[level + 1];
+      op(level).apply(context_, {.product = -1, .own = 1, .shifts = shifts_}, start, rough);
+      coarse.down.apply(context_, {.product = -1}, rough, coarse.block);
+      begin(level + 1, coarse.block, coarse.scratch);
+      coarse.op->apply(context_, last_sweep(coarse.block), coarse.scratch, coarse.block);
+      coarse.up.apply(context_, {.product = -1, .other = 1, .z = &start}, coarse.block, rough);
+    } else if (coarsest_solver_.size() > 0) {
       const Vectors exact(product(coarsest_solver_, start.left_columns(start.width())),
                           start.rows(), start.width(), start.precision());
-      return copy_columns(context_, exact, exact.width(), solution);
+      copy_columns(context_, exact, start.width(), rough);
+    } else {
+      copy_columns(context_, start, start.width(), rough);
     }
-    if (!last) {
-      Level& coarse = levels_[level + 1];
-      const Aggregation& aggregation = hierarchy_.aggregation(level);
-      fine.apply(context_, {.product = -1, .own = 1, .shifts = shifts_}, start, scratch);
-      sum_rows_over_groups(context_, aggregation, fine.divisors(), scratch, coarse.divisors,
-                           coarse.start);
-      solve(level + 1, coarse.start, coarse.solution, coarse.scratch);
-      interpolate(context_, aggregation, coarse.solution, &start, scratch);
-    }
-    fine.apply(context_, {.product = -1, .own = 1, .other = 1, .z = &start, .shifts = shifts_},
-               last ? start : scratch, solution);
+  }
+
+  /// The step that takes `rough` to about (K + σM)⁻¹ S · start.
+  [[nodiscard]] Step last_sweep(const Vectors& start) const {
+    return {.product = -1, .own = 1, .other = 1, .z = &start, .shifts = shifts_};
   }
 
  private:
   struct Level {
     Buffer<double> divisors;
+    Numbers block_divisors;
     std::optional<PencilOperator> op;
-    Vectors start;
-    Vectors solution;
+    SparseProduct up;    ///< To the next finer level.
+    SparseProduct down;  ///< From there.
+    Vectors block;
     Vectors scratch;
   };
+
+  /// −S⁻¹ Pᵀ S, from the next finer level to this one.
+  [[nodiscard]] SparseProduct restriction(Index level, Precision precision) const {
+    const Shares& shares = hierarchy_.coarse(level).down;
+    const Buffer<double>& fine = levels_[level - 1].divisors;
+    SparseProduct down{shares.offsets, shares.targets, {std::ssize(shares.targets), precision}};
+    down.weights.fill(context_, shares.rows(), light_grain / 4, [&]<class T>(Chunk chunk, T* to) {
+      to += shares.offsets[chunk.begin];
+      for (Index group = chunk.begin; group < chunk.end; ++group) {
+        const double inverse = 1 / levels_[level].divisors[group];
+        shares.for_each(group, [&](Node node, double share) {
+          *to++ = static_cast<T>(share * fine[node] * inverse);
+        });
+      }
+    });
+    return down;
+  }
+
+  /// Counting a negative weight by its size keeps the sweep stable.
+  [[nodiscard]] Buffer<double> jacobi_divisors(const Pencil& pencil, bool signed_weights,
+                                               double shift) const {
+    constexpr double damping = 0.8;
+    Buffer<double> divisors(pencil.size());
+    parallel_for(context_, pencil.size(), light_grain, [&](Index i) {
+      double diagonal = pencil.diagonal(i) + shift * pencil.mass[i];
+      if (signed_weights)
+        pencil.graph.for_each_neighbour(i, [&](Node, double w) { diagonal -= std::min(w, 0.0); });
+      divisors[i] = diagonal / damping;
+    });
+    return divisors;
+  }
 
   const Context& context_;
   const Hierarchy& hierarchy_;

@@ -4,8 +4,10 @@
 // operations are compiled for both precisions; the engines above them are plain code.
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <span>
 #include <type_traits>
@@ -49,6 +51,13 @@ class Vectors {
 
   [[nodiscard]] Vectors with_rows(Index rows) const { return {rows, width(), precision_}; }
 
+  /// Room for a chunk's rows alone, which stays in cache. They keep their numbers.
+  [[nodiscard]] Vectors for_chunk(Chunk chunk) const {
+    Vectors part = with_rows(chunk.end - chunk.begin);
+    part.first_row_ = chunk.begin;
+    return part;
+  }
+
   [[gnu::noinline]] void resize_rows(Index rows) {
     in_float() ? single_.resize_rows(rows) : full_.resize_rows(rows);
   }
@@ -82,9 +91,9 @@ class Vectors {
   template <class T>
   [[nodiscard]] const T* row(Index i) const {
     if constexpr (std::is_same_v<T, float>) {
-      return single_.row(i);
+      return single_.row(i - first_row_);
     } else {
-      return full_.row(i);
+      return full_.row(i - first_row_);
     }
   }
 
@@ -97,14 +106,56 @@ class Vectors {
   Precision precision_ = Precision::full;
   Block<float> single_;
   Block<double> full_;
+  Index first_row_ = 0;
+};
+
+/// Numbers in a block's precision.
+class Numbers {
+ public:
+  Numbers() = default;
+
+  /// Uninitialized.
+  Numbers(Index size, Precision precision) : own_(chunk_count(size, 4), 4, precision) {}
+
+  /// A view of `values` if they have that precision, and otherwise a copy.
+  template <class Range>
+  Numbers(const Context& context, const Range& values, Precision precision) {
+    hold(context, values.data(), std::ssize(values), precision);
+  }
+
+  /// Null if there are none.
+  template <class T>
+  [[nodiscard]] const T* data() const {
+    return own_.rows() > 0 ? own_.row<T>(0) : static_cast<const T*>(view_);
+  }
+
+  /// Calls `fill(chunk, numbers)` for chunks of the items.
+  template <class Fill>
+  void fill(const Context& context, Index items, Index grain, const Fill& fill) {
+    parallel_chunks(context, items, grain, [&](Chunk chunk) {
+      own_.in_precision([&]<class T>(T) { fill(chunk, own_.row<T>(0)); });
+    });
+  }
+
+ private:
+  template <class From>
+  [[gnu::noinline]] void hold(const Context& context, const From* values, Index size,
+                              Precision precision) {
+    if (size == 0) return;
+    view_ = values;
+    if (std::is_same_v<From, float> == (precision == Precision::single)) return;
+    *this = Numbers(size, precision);
+    fill(context, size, 8 * light_grain, [&](Chunk chunk, auto* copy) {
+      std::copy(values + chunk.begin, values + chunk.end, copy + chunk.begin);
+    });
+  }
+
+  const void* view_ = nullptr;
+  Vectors own_;
 };
 
 inline std::span<const double> as_span(const Eigen::VectorXd& values) {
   return {values.data(), values.data() + values.size()};
-}
-
-inline std::span<const double> rows_of(Chunk chunk, std::span<const double> values) {
-  return values.subspan(chunk.begin, chunk.end - chunk.begin);
 }
 
 /// `values` in precision T, padded with zeros to at least `size`.
@@ -118,20 +169,19 @@ template <class T>
 
 /// sums += aᵀ · diag(weights) · b over a chunk, where `weights` covers all rows.
 [[gnu::noinline]] inline void add_gram(Isa isa, Chunk chunk, const Vectors& a, const Vectors& b,
-                                       std::span<const double> weights, Entries entries,
-                                       double* sums) {
+                                       const Numbers& weights, Entries entries, double* sums) {
   a.in_precision([&]<class T>(T) {
     add_gram(isa, chunk.end - chunk.begin, a.width(), a.row<T>(chunk.begin), b.row<T>(chunk.begin),
-             in_type<T>(rows_of(chunk, weights)).data(), entries, sums);
+             weights.data<T>() + chunk.begin, entries, sums);
   });
 }
 
-/// The diagonal of the same, where `weights` covers the chunk alone.
+/// The diagonal of the same.
 [[gnu::noinline]] inline void add_column_dots(Chunk chunk, const Vectors& a, const Vectors& b,
-                                              std::span<const double> weights, double* sums) {
+                                              const Numbers& weights, double* sums) {
   a.in_precision([&]<class T>(T) {
     add_column_dots(chunk.end - chunk.begin, a.width(), a.row<T>(chunk.begin),
-                    b.row<T>(chunk.begin), in_type<T>(weights).data(), sums);
+                    b.row<T>(chunk.begin), weights.data<T>() + chunk.begin, sums);
   });
 }
 
@@ -143,6 +193,12 @@ template <class T>
     add_scaled_columns(chunk.end - chunk.begin, x.width(), x.row<T>(chunk.begin),
                        in_type<T>(as_span(factors), x.width()).data(), static_cast<T>(keep),
                        out.row<T>(chunk.begin));
+  });
+}
+
+inline void copy_rows(Chunk chunk, const Vectors& from, Vectors& to) {
+  from.in_precision([&]<class T>(T) {
+    std::copy(from.row<T>(chunk.begin), from.row<T>(chunk.end), to.row<T>(chunk.begin));
   });
 }
 
@@ -218,10 +274,15 @@ inline Vectors converted(const Context& context, const Vectors& vectors, Index c
       for (Index i = chunk.begin; i < chunk.end; ++i) {
         T* const row = vectors.row<T>(i);
         const auto scale = static_cast<T>(0x1p-15 / std::sqrt(mass[i]));
-        for (Index column = first; column < width;) {
-          std::uint64_t bits = random.bits();
-          for (int part = 0; part < 4 && column < width; ++part, bits >>= 16) {
-            row[column++] = scale * static_cast<T>(static_cast<std::int16_t>(bits));
+        for (Index column = first; column < width; column += 4) {
+          const auto noise = std::bit_cast<Register<std::int16_t, 8>>(random.bits());
+          const auto four = scale * __builtin_convertvector(
+                                        __builtin_convertvector(noise, Register<std::int32_t, 16>),
+                                        Register<T, 4 * sizeof(T)>);
+          if (column + 4 <= width) {
+            std::memcpy(row + column, &four, sizeof(four));
+          } else {
+            for (Index c = column; c < width; ++c) row[c] = four[c - column];
           }
         }
         if (first < null_vectors) row[0] = static_cast<T>(1 / std::sqrt(heaviest));
@@ -236,17 +297,16 @@ using AddChunk = std::function<void(Chunk, double*)>;
 [[gnu::noinline]] inline Eigen::VectorXd sum_over_rows(const Context& context, const Vectors& shape,
                                                        Index size, const AddChunk& add) {
   // Chunks share their sums in runs, so that these stay small beside the block.
-  const Index chunks = chunk_count(shape.rows(), shape.grain());
-  const Index run =
-      std::min(chunk_count(chunks, 8),
-               std::max(chunk_count(chunks, 64), 32 * size / (shape.grain() * shape.width())));
+  const Index grain = shape.grain();
+  const Index chunks = chunk_count(shape.rows(), grain);
+  const Index run = std::min(chunk_count(chunks, 8), std::max(chunk_count(chunks, 64),
+                                                              32 * size / (grain * shape.width())));
   const Eigen::VectorXd zeros = Eigen::VectorXd::Zero(size);
   return parallel_sum(context, chunks, run, zeros, [&](Chunk members) {
     Eigen::VectorXd sums = zeros;
     for (Index c = members.begin; c < members.end; ++c) {
       context.check_cancelled();
-      add({shape.rows() * c / chunks, shape.rows() * (c + 1) / chunks, c, members.worker},
-          sums.data());
+      add({c * grain, std::min(shape.rows(), (c + 1) * grain), c, members.worker}, sums.data());
     }
     return sums;
   });
