@@ -1,6 +1,7 @@
 // Each instruction set's kernels against plain loops.
 
 #include <cheeger/core/block_kernels.hpp>
+#include <cheeger/spectrum/half_filter.hpp>
 #include <cheeger/spectrum/v_cycle.hpp>
 
 #include "catch.hpp"

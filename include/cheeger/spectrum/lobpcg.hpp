@@ -45,7 +45,7 @@ class Lobpcg {
   /// Carries the vectors to the next finer level, and smooths the jumps between groups.
   void refine() {
     move_to(level_ - 1);
-    cycle_.interpolate(level_, x_, scratch_);
+    interpolate(context_, cycle_.interpolation(level_), pencil().null_vectors(), x_, scratch_);
     x_.resize_rows(op().size());
     op().apply(context_, {.product = -1, .own = 1}, scratch_, x_);
   }

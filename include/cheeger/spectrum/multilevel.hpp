@@ -72,8 +72,8 @@ class MultilevelEngine {
     Index level = coarsest;
     while (level > 0 && size(level) < room) {
       Vectors finer = vectors.with_rows(size(--level));
-      transfer(context_, hierarchy_.coarse(level + 1).up, vectors)
-          .apply(context_, {.product = -1}, vectors, finer);
+      interpolate(context_, transfer(context_, hierarchy_.coarse(level + 1).up, vectors),
+                  goal_.null_vectors, vectors, finer);
       vectors = std::move(finer);
     }
     fill_start(context_, hierarchy_.pencil(level).mass, goal_.null_vectors,

@@ -21,6 +21,16 @@ namespace cheeger::detail {
           .weights = {context, shares.weights, like.precision()}};
 }
 
+/// Carries eigenvectors up a level. A null vector becomes a power of two, which stays constant.
+inline void interpolate(const Context& context, const SparseProduct& up, Index null_vectors,
+                        Vectors& coarse, Vectors& fine) {
+  if (null_vectors > 0) {
+    const double height = std::exp2(std::logb(coarse.at(0, 0)));
+    for (Index i = 0; i < coarse.rows(); ++i) coarse.set(i, 0, height);
+  }
+  up.apply(context, {.product = -1}, coarse, fine);
+}
+
 class VCycle {
  public:
   /// For blocks like `like`. The shift σ keeps eigenvalues near zero from swamping the rest.
@@ -56,9 +66,9 @@ class VCycle {
 
   [[nodiscard]] const Numbers& divisors(Index level) const { return levels_[level].block_divisors; }
 
-  /// Carries a block from the level below to `level`.
-  void interpolate(Index level, const Vectors& coarse, Vectors& fine) const {
-    levels_[level + 1].up.apply(context_, {.product = -1}, coarse, fine);
+  /// From the level below to `level`.
+  [[nodiscard]] const SparseProduct& interpolation(Index level) const {
+    return levels_[level + 1].up;
   }
 
   /// All of the cycle but its last sweep, into which the caller may fold other work.
