@@ -53,7 +53,7 @@ struct Goal {
     const Vectors& vectors = subspace.vectors;
     const double share = static_cast<double>(vectors.width()) / static_cast<double>(vectors.rows());
     const bool at_rounding_level = subspace.residuals[i] < 2e-14 * top;
-    return rough() || i >= count || at_rounding_level ? 1 : std::min(30.0, 3 / std::sqrt(share));
+    return rough() || i >= count || at_rounding_level ? 1 : std::min(30.0, 5 / std::sqrt(share));
   }
 
   /// What a value's error is measured against. In a dense graph every value lies near the bulk, and

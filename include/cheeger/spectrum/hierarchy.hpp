@@ -86,6 +86,12 @@ class Hierarchy {
   /// All pairs of the last level; none if that is still large.
   [[nodiscard]] const DensePairs& coarsest() const { return coarsest_; }
 
+  /// About the eigenvalue of this rank. Those that the last level lacks vary within its groups.
+  [[nodiscard]] double estimate(Index rank) const {
+    if (rank <= coarsest_.values.size()) return coarsest_.values[rank - 1];
+    return typical_strength(pencil(std::max<Index>(0, levels() - 2)));
+  }
+
  private:
   [[nodiscard]] Pencil last() const { return pencil(levels() - 1); }
 

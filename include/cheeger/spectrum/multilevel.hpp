@@ -55,9 +55,8 @@ class MultilevelEngine {
 
   /// A small share of the highest value in the block, as far as that is known.
   [[nodiscard]] double shift() const {
-    const Eigen::VectorXd& values =
-        subspace_.complete() ? subspace_.values : hierarchy_.coarsest().values;
-    const double highest = values.size() == 0 ? 0 : values[std::min(width_, values.size()) - 1];
+    const double highest =
+        subspace_.complete() ? subspace_.values[width_ - 1] : hierarchy_.estimate(width_);
     const double epsilon = epsilon_of(subspace_.vectors);
     return std::max(0.03 * highest, 1e3 * epsilon * epsilon * goal_.top);
   }
