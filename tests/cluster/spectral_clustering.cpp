@@ -63,7 +63,7 @@ TEST_CASE("Any graph gets k clusters, with scores that follow from the labels", 
     if (result.lower_bound) {
       const double exact =
           laplacian_spectrum(graph, result.k, {.engine = Engine::dense}).values.sum();
-      CHECK(*result.lower_bound <= 1.02 * exact + 1e-12);
+      CHECK(*result.lower_bound <= (1 + 1e-9) * exact + 1e-12);
     }
   }
 }

@@ -94,6 +94,8 @@ class Piece {
                            .small_world = mixed,
                            .last_marks_gap = solved_ == count,
                            .may_renumber = order_.empty()});
+    for (Index j = 0; modes_.engine != Engine::dense && j < modes_.columns(); ++j)
+      modes_.errors[j] = std::max(modes_.errors[j], rough_blind_spot * modes_.values[j]);
   }
 
   /// The rows that k clusters are found in.

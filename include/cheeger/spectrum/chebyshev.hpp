@@ -110,7 +110,7 @@ class ChebyshevEngine {
   /// lower.
   [[nodiscard]] double hidden_value() const {
     if (!goal_.rough()) return wanted_value();
-    const double clear = wanted_value() - 0.05 * goal_.scale_of(wanted_value());
+    const double clear = wanted_value() - rough_blind_spot * goal_.scale_of(wanted_value());
     if (!goal_.last_marks_gap || goal_.count < 2) return clear;
     return std::min(clear, subspace_.values[goal_.count - 2]);
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <optional>
 
 #include <cheeger/spectrum/subspace.hpp>
@@ -23,6 +24,9 @@ enum class Outcome {
 
 /// A tolerance from this up asks for an embedding, not for digits.
 inline constexpr double rough_tolerance = 1e-3;
+
+/// A rough solve may miss a value that lies within this share of one that it found.
+inline constexpr double rough_blind_spot = 0.05;
 
 struct Interval {
   double bottom;
@@ -149,12 +153,24 @@ class ProgressWatch {
     context.report("eigenvectors", best_ <= 1 ? 1 : 1 - std::log(best_) / std::log(first_));
   }
 
+  /// A value that falls into the block raises the shortfall, and is a gain all the same.
+  void record(const Context& context, double shortfall, const Eigen::VectorXd& values) {
+    const double sum = std::reduce(values.data(), values.data() + values.size());
+    if (sum < 0.999 * sum_) {
+      sum_ = sum;
+      idle_ = -1;
+      best_ = std::max(best_, shortfall);
+    }
+    record(context, shortfall);
+  }
+
   /// The iterations since the last real gain.
   [[nodiscard]] int idle() const { return idle_; }
 
  private:
   double first_ = 2;
   double best_ = std::numeric_limits<double>::infinity();
+  double sum_ = std::numeric_limits<double>::infinity();
   int idle_ = 0;
 };
 

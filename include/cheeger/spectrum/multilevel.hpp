@@ -121,7 +121,7 @@ class MultilevelEngine {
         if (!subspace_.complete()) return Outcome::stalled;
         lobpcg_.measure(goal_);
         const double shortfall = goal_.shortfall(subspace_);
-        watch.record(context_, shortfall);
+        watch.record(context_, shortfall, subspace_.values);
         const bool searched =
             probing_steps == 0 ||
             (done >= probing_steps && goal_.guards_settled(subspace_, lobpcg_.radii()));
