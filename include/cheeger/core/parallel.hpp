@@ -63,19 +63,31 @@ inline void run_chunks(const Context& context, Index items, Index grain, const v
 #ifdef _OPENMP
   if (context.threads > 1 && chunks > 1) {
     if (!std::exchange(context.workers_spread, true)) spread_workers(context.threads);
+    // Each worker starts on its own stretch of the chunks, which it has in cache from the last
+    // loop, and then helps the others.
+    struct alignas(64) Stretch {
+      std::atomic<Index> taken = 0;
+    };
+    const int workers = context.threads;
+    std::vector<Stretch> stretches(workers);
     // The earliest chunk's exception wins, as it would on one thread.
     std::exception_ptr error;
     std::atomic<Index> failed_chunk = chunks;
-#pragma omp parallel for num_threads(context.threads) schedule(dynamic)
-    for (Index index = 0; index < chunks; ++index) {
-      if (index > failed_chunk.load(std::memory_order_relaxed)) continue;
-      try {
-        run(index, omp_get_thread_num());
-      } catch (...) {
+#pragma omp parallel num_threads(workers)
+    for (int turn = 0; turn < workers; ++turn) {
+      const int worker = omp_get_thread_num();
+      const int owner = (worker + turn) % workers;
+      for (;;) {
+        const Index index = chunks * owner / workers + stretches[owner].taken++;
+        if (index >= std::min<Index>(chunks * (owner + 1) / workers, failed_chunk)) break;
+        try {
+          run(index, worker);
+        } catch (...) {
 #pragma omp critical(cheeger_error)
-        if (index < failed_chunk) {
-          failed_chunk = index;
-          error = std::current_exception();
+          if (index < failed_chunk) {
+            failed_chunk = index;
+            error = std::current_exception();
+          }
         }
       }
     }
