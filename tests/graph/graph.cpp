@@ -109,6 +109,25 @@ TEST_CASE("Symmetry is judged relative to the entries") {
   CHECK_THROWS_AS(Graph(directed), InputError);
 }
 
+TEST_CASE("A kernel matrix gives the same graph as its sparse form, and the same errors") {
+  Eigen::MatrixXd kernel(150, 150);
+  for (Index i = 0; i < 150; ++i) {
+    for (Index j = 0; j < 150; ++j) kernel(i, j) = 1 / double(1 + std::abs(i - j));
+  }
+  kernel(140, 70) *= 1 + 1e-12;
+  kernel(140, 20) = kernel(20, 140) = GENERATE(0.0, 0.5);
+  const Graph graph(kernel);
+  CHECK(graph.edge_list() == Graph(Sparse<double>(kernel.sparseView())).edge_list());
+  CHECK(graph.dropped_loops() == 150);
+  for (const double bad : {-1.0, 7.0, std::nan(""), HUGE_VAL}) {
+    Eigen::MatrixXd broken = kernel;
+    broken(149, 130) = bad;
+    CHECK_THROWS_WITH(Graph(broken), mentions("(149, 130)"));
+  }
+  kernel(100, 100) = -1;
+  CHECK_THROWS_WITH(Graph(kernel), mentions("entry (100, 100)"));
+}
+
 TEST_CASE("Weights keep their values at any scale") {
   const Edges edges{{0, 1, 1e-300}, {1, 2, 3}, {2, 3, 1e300}};
   CHECK(Graph(4, edges).edge_list() == edges);
@@ -162,6 +181,13 @@ TEST_CASE("Components agree with label propagation", "[property]") {
     const Components found = connected_components(graph, {.threads = 3});
     CHECK(found.count == detail::number_by_first_appearance(lowest));
     CHECK((found.labels == lowest));
+    const detail::ComponentGraphs graphs(detail::Context({.threads = 3}), graph.csr());
+    Index misplaced = 0;
+    for (Index node = 0; node < graph.nodes(); ++node) {
+      misplaced += Index{graphs.component_of(node) != lowest[node] ||
+                         graphs.node(lowest[node], graphs.place_of(node)) != node};
+    }
+    CHECK(misplaced == 0);
   }
 }
 

@@ -130,6 +130,38 @@ TEST_CASE("A long path has tiny eigenvalues") {
   check_values(laplacian_spectrum(path_graph(300000), 2), {0, versine(pi / 299999)});
 }
 
+TEST_CASE("A wheel's eigenvalues crowd together far from zero") {
+  constexpr long rim = 3000;
+  Edges edges;
+  for (long i = 0; i < rim; ++i) edges.insert(edges.end(), {{i, (i + 1) % rim}, {i, rim}});
+  Values expected = lowest(cycle_values(rim), 6);
+  for (long j = 1; j < 6; ++j) expected[j] = (1 + 2 * expected[j]) / 3;
+  check_values(laplacian_spectrum(Graph(rim + 1, edges), 6), expected);
+}
+
+TEST_CASE("A shuffled cycle keeps its vectors, alone or beside another") {
+  constexpr long n = 20'000;
+  const long other = GENERATE(0, 300);
+  Edges edges;
+  add_graph(edges, cycle_graph(n), 0);
+  if (other > 0) add_graph(edges, cycle_graph(other), n);
+  const Graph graph = renumbered(Graph(n + other, edges), random_order(n + other, 1));
+  Values expected = cycle_values(n);
+  if (other > 0) expected.push_back(0);
+  const Eigenpairs pairs = laplacian_spectrum(graph, 4);
+  check_values(pairs, lowest(expected, 4), 1e-6, 1e-15);
+  check_vectors(pairs, laplacian_matrix(graph), 2);
+}
+
+TEST_CASE("Each half of a dense solve can be cancelled") {
+  const std::atomic<bool> cancel = true;
+  const detail::Context context({.cancel = &cancel});
+  Eigen::MatrixXd matrix = dense_laplacian(cycle_graph(9));
+  CHECK_THROWS_AS(detail::tridiagonalize(context, matrix), Cancelled);
+  detail::Tridiagonal reduced = detail::tridiagonalize(detail::Context(), matrix);
+  CHECK_THROWS_AS(detail::diagonalize(context, reduced), Cancelled);
+}
+
 TEST_CASE("A barbell") { check_spectrum(barbell_graph(50, 200), {0, 3.9519182e-6, 1.30082661e-4}); }
 
 TEST_CASE("k may be the number of nodes") {

@@ -30,7 +30,9 @@ TEST_CASE("Indefinite matrices agree with a dense solve", "[property]") {
     const double norm = scale * (unscaled.norm() + 1);
     const std::vector<double> expected = dense_values(matrix, k);
     CAPTURE(seed);
-    const auto multiply = [&](const Eigen::MatrixXd& x) { return detail::product(matrix, x); };
+    const auto multiply = [&](const Eigen::MatrixXd& x) {
+      return detail::product(detail::Context(), matrix, x);
+    };
     const SparseMatrix sparse = matrix.sparseView();
     for (const Eigenpairs& pairs :
          {smallest_eigenpairs(matrix, k), smallest_eigenpairs(n, multiply, k),

@@ -69,7 +69,7 @@ inline Index bethe_hessian_count(const Context& context, const Csr& graph, const
   op.apply(context, {}, vectors, other);
   const auto grams = project(context, op, vectors, other);
   return std::max<Index>(
-      1, count_below(0, ritz_pairs(grams[0], grams[1], 0, modes.columns(), 1e10).values));
+      1, count_below(0, ritz_pairs(context, grams[0], grams[1], 0, modes.columns(), 1e10).values));
 }
 
 }  // namespace cheeger::detail

@@ -40,7 +40,7 @@ class Piece {
       : components_(components),
         component_(component),
         graph_(&components.graph(context, component, storage_)),
-        small_world_(is_small_world(*graph_)) {}
+        small_world_(components.small_world(*graph_)) {}
 
   Piece(const Piece&) = delete;
   Piece& operator=(const Piece&) = delete;
@@ -57,9 +57,7 @@ class Piece {
   }
 
   /// The whole graph's number for node i of `graph()`.
-  [[nodiscard]] Index node(Index i) const {
-    return components_.node(component_, order_.empty() ? i : order_[i]);
-  }
+  [[nodiscard]] Index node(Index i) const { return components_.node(component_, i); }
 
   /// Replaces each weight w by log(1 + w / a typical weight).
   void temper_weights(const Context& context) {
@@ -77,12 +75,7 @@ class Piece {
   void solve(const Context& context, Index count, double share) {
     solved_ = std::min(count, size());
     modes_ = {};
-    // Renumbering here, and not in the solver, serves the refinement too.
     const bool mixed = small_world_ || share > 0;
-    if (!mixed && order_.empty() && is_scattered(*graph_)) {
-      order_ = breadth_first_order(context, *graph_);
-      graph_ = &(storage_ = subgraph(context, *graph_, order_));
-    }
     if (const double tau = added_degree(*graph_, share); tau > 0) {
       ground_.assign(size(), tau);
       mass_ = graph_->degrees;
@@ -93,7 +86,7 @@ class Piece {
                            .tolerance = mixed ? clustering_tolerance / 2 : clustering_tolerance,
                            .small_world = mixed,
                            .last_marks_gap = solved_ == count,
-                           .may_renumber = order_.empty()});
+                           .may_renumber = !components_.renumbered()});
     for (Index j = 0; modes_.engine != Engine::dense && j < modes_.columns(); ++j)
       modes_.errors[j] = std::max(modes_.errors[j], rough_blind_spot * modes_.values[j]);
   }
@@ -138,7 +131,6 @@ class Piece {
   Csr storage_;
   const Csr* graph_;
   bool small_world_;
-  Buffer<Node> order_;
   Buffer<double> mass_;
   Buffer<double> ground_;
   Index solved_ = 0;

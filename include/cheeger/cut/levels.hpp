@@ -116,10 +116,7 @@ inline CoarseGraph band_around(const Context& context, const MassGraph& graph, c
   parallel_for(context, graph.nodes(), 4 * light_grain,
                [&](Index node) { parent[node] = count + labels[node]; });
   for (Node i = 0; i < count; ++i) parent[reached[i]] = i;
-  Buffer<Node> group_of(reached.size());
-  for (Index i = 0; i < std::ssize(reached); ++i) group_of[i] = parent[reached[i]];
-  aggregation.groups = Groups(group_of, count + k);
-  for (Node& member : aggregation.groups.members) member = reached[member];
+  aggregation.groups = Groups(parent, count + k, reached);
   CoarseGraph band = merge_groups(context, graph, std::move(aggregation), as_span(labels));
 
   const Index grain = std::max(4 * light_grain, k);

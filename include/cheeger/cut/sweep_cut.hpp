@@ -30,8 +30,14 @@ struct SweepCut : Cut {
 
 namespace detail {
 
-inline Modes second_mode(const Context& context, const MassGraph& graph) {
-  return lowest_modes(context, {graph.edges, graph.mass, {}}, {.count = 2, .tolerance = 5e-7});
+/// `whole` has one component.
+inline Modes second_mode(const Context& context, const MassGraph& graph,
+                         const ComponentGraphs& whole) {
+  const Pencil pencil{graph.edges, graph.mass};
+  const ModeRequest request{
+      .count = 2, .tolerance = 5e-7, .small_world = whole.small_world(graph.edges)};
+  return whole.renumbered() ? lowest_modes_renumbered(context, pencil, whole.nodes(0), request)
+                            : lowest_modes(context, pencil, request);
 }
 
 /// The weights of the Fiedler vector and of one other column in a sum of the two.
@@ -108,15 +114,15 @@ inline TwoSides sweep_sides(const Context& context, const MassGraph& graph, bool
     result.profile = sweep_profile(context, graph, order);
     return best_prefix(order, result.profile);
   };
-  const Components pieces = components(context, graph.edges);
-  if (pieces.count > 1) {
-    const Labels sides = largest_against_rest(pieces);
+  const ComponentGraphs pieces(context, graph.edges);
+  if (pieces.count() > 1) {
+    const Labels sides = largest_against_rest(pieces.labels());
     result.fiedler = second_null_vector(graph, sides);
     sweep_plainly(-sides.cast<double>());
     return {sides, 0};
   }
 
-  const Modes modes = second_mode(context, graph);
+  const Modes modes = second_mode(context, graph, pieces);
   result.fiedler = mixed_modes(context, modes, graph.nodes(), {1, 1, 0});
   fix_sign(result.fiedler.data(), graph.nodes());
   TwoSides plain = sweep_plainly(result.fiedler);

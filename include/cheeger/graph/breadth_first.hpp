@@ -3,6 +3,7 @@
 // Breadth-first search, for a numbering that keeps neighbours close and for a graph's shape.
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <cstdlib>
 
@@ -46,7 +47,28 @@ class BreadthFirstSearch {
     reached_ = tail;
   }
 
+  void reset() {
+    for (; reached_ > 0; --reached_) seen_[order_[reached_ - 1]] = 0;
+    expanded_ = 0;
+  }
+
+  /// Goes on to all nodes, one component after another, and returns how many there are.
+  Index finish(const Context& context) {
+    Index components = reached_ > 0 ? 1 : 0;
+    for (Index node = 0; reached_ < graph_.nodes(); step(graph_.nodes())) {
+      context.check_cancelled();
+      if (!exhausted()) continue;
+      while (has_reached(node)) ++node;
+      start_from(node);
+      ++components;
+    }
+    return components;
+  }
+
   [[nodiscard]] Index reached() const { return reached_; }
+  [[nodiscard]] bool has_reached(Index node) const { return seen_[node] != 0; }
+  [[nodiscard]] bool has_reached_half() const { return 2 * reached_ >= graph_.nodes(); }
+  [[nodiscard]] Node source() const { return order_[0]; }
   [[nodiscard]] bool exhausted() const { return expanded_ == reached_; }
 
   Buffer<Node> order() && {
@@ -65,25 +87,29 @@ class BreadthFirstSearch {
 /// All nodes, one component after another. `subgraph` renumbers a graph by it.
 inline Buffer<Node> breadth_first_order(const Context& context, const Csr& graph) {
   BreadthFirstSearch search(graph);
-  for (Index node = 0; search.reached() < graph.nodes(); ++node) {
-    search.start_from(node);
-    while (!search.exhausted() && search.reached() < graph.nodes()) {
-      context.check_cancelled();
-      search.step(graph.nodes());
-    }
-  }
+  search.finish(context);
   return std::move(search).order();
 }
 
-/// The steps from `source` that reach half of the nodes, or `limit` if that is fewer.
-inline int median_distance(const Csr& graph, Index source, int limit) {
-  const Index half = (graph.nodes() + 1) / 2;
+/// From the best-connected node, for the steps that would reach half of a random graph of the same
+/// degrees.
+inline BreadthFirstSearch search_around_hub(const Csr& graph) {
+  Index hub = 0;
+  for (Index node = 1, most = graph.row_size(0); node < graph.nodes(); ++node) {
+    if (graph.row_size(node) > most) most = graph.row_size(hub = node);
+  }
+  const auto n = static_cast<double>(graph.nodes());
+  const double mean_degree = std::max(2.5, static_cast<double>(graph.entries()) / n);
+  const int steps = std::max(mean_degree >= 30 ? 3 : 2,
+                             static_cast<int>(1.5 * std::log(n) / std::log(mean_degree)));
   BreadthFirstSearch search(graph);
-  search.start_from(source);
-  int steps = 0;
-  for (; steps < limit && search.reached() < half; ++steps) search.step(half);
-  return steps;
+  search.start_from(hub);
+  for (int step = 0; step < steps; ++step) search.step((graph.nodes() + 1) / 2);
+  return search;
 }
+
+/// Meshes, roads and other graphs that live in a few dimensions are far wider than a random one.
+inline bool is_small_world(const Csr& graph) { return search_around_hub(graph).has_reached_half(); }
 
 /// The share of edges, in a sample, whose ends are numbered within `reach` of each other.
 inline double share_of_near_edges(const Csr& graph, Index reach) {

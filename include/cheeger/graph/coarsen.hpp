@@ -64,10 +64,12 @@ class SeedChooser {
     std::fill(seed_of_.begin() + chunk.begin, seed_of_.begin() + chunk.end, free);
     std::vector<Node> order(chunk.end - chunk.begin);
     std::iota(order.begin(), order.end(), static_cast<Node>(chunk.begin));
+    std::vector<Candidate> candidates;
     if (rule_.shuffle != 0) Random(rule_.shuffle, chunk.index).shuffle(order);
     for (const Node node : order) {
       if (seed_of_[node] != free) continue;
-      rule_.group_size == whole_neighbourhood ? gather_all(node, chunk) : gather(node, chunk);
+      rule_.group_size == whole_neighbourhood ? gather_all(node, chunk)
+                                              : gather(node, chunk, candidates);
     }
     for (const Node node : order) {
       if (seed_of_[node] == free) join_strongest(node, chunk);
@@ -78,6 +80,18 @@ class SeedChooser {
 
  private:
   static constexpr Node free = -1;
+
+  struct Candidate {
+    double pull;
+    Node node;
+  };
+
+  /// Without a branch, and without reading what another chunk writes.
+  [[nodiscard]] CHEEGER_INLINE bool is_free(Node node, Chunk chunk) const {
+    const auto near =
+        static_cast<Node>(std::min(std::max<Index>(node, chunk.begin), chunk.end - 1));
+    return ((near ^ node) | (seed_of_[near] ^ free)) == 0;
+  }
 
   /// Whether `joiner` may follow its edge to `host`. The edge must matter to the joiner, or a
   /// group would bridge a weak spot.
@@ -98,22 +112,30 @@ class SeedChooser {
   }
 
   /// Gives a seed its strongest free neighbours, one at a time.
-  void gather(Node seed, Chunk chunk) {
+  void gather(Node seed, Chunk chunk, std::vector<Candidate>& candidates) {
+    if (std::ssize(candidates) < graph_.row_size(seed))
+      candidates.resize(2 * graph_.row_size(seed));
+    Candidate* const first = candidates.data();
+    Candidate* last = first;
+    graph_.for_each_neighbour(seed, [&](Node neighbour, double weight) CHEEGER_INLINE {
+      *last = {weight, neighbour};
+      last += static_cast<int>(is_free(neighbour, chunk));
+    });
     double mass = rule_.mass[seed];
-    for (int size = 1; size < rule_.group_size; ++size) {
-      Node best = free;
+    for (Candidate* c = first; c < last; ++c)
+      c->pull = may_join(c->node, seed, c->pull, mass) ? c->pull / graph_.degrees[c->node] : 0;
+    for (int size = 1; size < rule_.group_size && first < last;) {
+      Candidate* best = first;
       double best_pull = 0;
-      for_each_near(seed, chunk, [&](Node neighbour, double weight) CHEEGER_INLINE {
-        if (seed_of_[neighbour] != free || !may_join(neighbour, seed, weight, mass)) return;
-        const double pull = weight / graph_.degrees[neighbour];
-        if (pull > best_pull) {
-          best = neighbour;
-          best_pull = pull;
-        }
-      });
-      if (best == free) break;
-      seed_of_[best] = seed_of_[seed] = seed;
-      mass += rule_.mass[best];
+      for (Candidate* c = first; c < last; ++c) {
+        best = c->pull > best_pull ? c : best;
+        best_pull = std::max(best_pull, c->pull);
+      }
+      if (std::exchange(best->pull, 0) <= 0) break;
+      if (mass + rule_.mass[best->node] > rule_.max_mass) continue;
+      seed_of_[best->node] = seed_of_[seed] = seed;
+      mass += rule_.mass[best->node];
+      ++size;
     }
     group_mass_[seed] = mass;
   }

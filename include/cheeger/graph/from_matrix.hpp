@@ -3,9 +3,11 @@
 // From any Eigen matrix to checked, symmetric rows.
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <type_traits>
 
 #include <Eigen/SparseCore>
@@ -162,8 +164,61 @@ RawRows copy_entries(const Context& context, const M& matrix, Signs signs, Matri
   return raw;
 }
 
+/// The rows of a matrix that joins every pair, as a kernel's does, in one pass: each entry is the
+/// mean of itself and its mirror image. Nothing, if any entry needs a closer look.
+template <DenseMatrix M>
+std::optional<RawRows> complete_rows(const Context& context, const M& matrix) {
+  constexpr Index tile = 64;  // Mirror images share their cache lines within a tile.
+  const Index n = matrix.rows();
+  if (n < tile || matrix.cols() != n) return std::nullopt;
+  const auto at = [&](Index outer, Index inner) {
+    return static_cast<double>(M::IsRowMajor ? matrix.coeff(outer, inner)
+                                             : matrix.coeff(inner, outer));
+  };
+  // A sample spares a sparse matrix the memory.
+  for (Index outer = 1; outer < n; ++outer) {
+    if (!(at(outer, 0) > 0 && at(outer - 1, outer) > 0)) return std::nullopt;
+  }
+  RawRows raw;
+  Csr& rows = raw.rows;
+  rows.offsets.assign(n + 1, n - 1);
+  rows.allocate_rows(true);
+  std::atomic<bool> plain = true;
+  const double tolerance = symmetry_tolerance<typename M::Scalar>();
+  raw.loops = parallel_sum(context, n, tile, Index{0}, [&](Chunk chunk) {
+    Index loops = 0;
+    for (Index left = 0; left < n && plain; left += tile) {
+      bool fits = true;
+      for (Index u = chunk.begin; u < chunk.end; ++u) {
+        Index entry = rows.offsets[u] + left - static_cast<Index>(left > u);
+        for (Index v = left; v < std::min(n, left + tile); ++v) {
+          const double own = at(u, v);
+          if (v == u) [[unlikely]] {
+            fits &= is_weight(own);
+            loops += static_cast<Index>(own > 0);
+            continue;
+          }
+          const double difference = std::abs(own - at(v, u));
+          const double least = std::min(own, at(v, u));
+          fits &= (least > 0) & (difference <= tolerance * least);
+          rows.weights[entry] = least + difference / 2;
+          rows.targets[entry++] = static_cast<Node>(v);
+        }
+      }
+      if (!fits) plain = false;
+    }
+    return loops;
+  });
+  if (!plain) return std::nullopt;
+  return raw;
+}
+
 template <class M>
 RawRows rows_from_matrix(const Context& context, const M& matrix, Signs signs = Signs::weights) {
+  if constexpr (DenseMatrix<M>) {
+    if (std::optional<RawRows> complete = complete_rows(context, matrix))
+      return std::move(*complete);
+  }
   MatrixSurvey survey;
   RawRows raw = copy_entries(context, matrix, signs, survey);
   const Index n = raw.rows.nodes();

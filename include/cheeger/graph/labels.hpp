@@ -46,20 +46,22 @@ inline void rank_labels(Labels& labels) {
   return count;
 }
 
-/// The nodes of each group, in increasing order.
+/// The nodes of each group.
 struct Groups {
   Buffer<Node> starts = Buffer<Node>(1, 0);
   Buffer<Node> members;
 
   Groups() = default;
 
-  Groups(std::span<const Node> group_of, Index count)
-      : starts(count + 2, 0), members(group_of.size()) {
-    for (const Node group : group_of) ++starts[group + 2];
+  /// Of all nodes in increasing order, or of the given `nodes` in theirs.
+  [[gnu::noinline]] Groups(std::span<const Node> group_of, Index count,
+                           std::span<const Node> nodes = {})
+      : starts(count + 2, 0), members(nodes.empty() ? group_of.size() : nodes.size()) {
+    const Index size = std::ssize(members);
+    const auto node = [&](Index i) { return nodes.empty() ? static_cast<Node>(i) : nodes[i]; };
+    for (Index i = 0; i < size; ++i) ++starts[group_of[node(i)] + 2];
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    for (Node node = 0; node < std::ssize(group_of); ++node) {
-      members[starts[group_of[node] + 1]++] = node;
-    }
+    for (Index i = 0; i < size; ++i) members[starts[group_of[node(i)] + 1]++] = node(i);
     starts.pop_back();
   }
 

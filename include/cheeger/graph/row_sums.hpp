@@ -47,6 +47,8 @@ class alignas(64) RowSums {
     size_ = size;
   }
 
+  void forget(Index column) { sums_[column] = 0; }
+
   /// At least the number of sums.
   [[nodiscard]] Index size() const { return size_; }
 
@@ -79,19 +81,24 @@ inline Csr summed_rows(const Context& context, Index nodes, Index grain,
   };
   const auto chunks = parallel_map(context, nodes, grain, [&](Chunk chunk) {
     RowSums& row = pool[chunk];
-    std::vector<Entry> entries;
+    Buffer<Entry> entries;
+    Index size = 0;
     for (Index node = chunk.begin; node < chunk.end; ++node) {
       add_terms(chunk, node, row);
-      const Index before = std::ssize(entries);
+      if (size + row.size() > std::ssize(entries))
+        entries.resize(size + std::min(row.size() * (chunk.end - node), size + row.size() + 16384));
+      Entry* next = entries.data() + size;
       double degree = 0;
+      row.forget(node);
       row.drain([&](Node target, double weight) CHEEGER_INLINE {
-        if (target == node || weight == 0) return;
-        entries.push_back({target, weight});
+        *next = {target, weight};
+        next += static_cast<int>(std::bit_cast<std::uint64_t>(weight) != 0);
         degree += weight;
       });
-      graph.offsets[node + 1] = std::ssize(entries) - before;
+      size += graph.offsets[node + 1] = next - entries.data() - size;
       graph.degrees[node] = degree;
     }
+    entries.resize(size);
     return entries;
   });
   graph.allocate_rows(true);

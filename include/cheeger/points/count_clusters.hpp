@@ -40,7 +40,9 @@ class ClearClusters {
  public:
   ClearClusters(const Context& context, const Graph& graph, std::vector<Index> counted,
                 KRange range)
-      : graph_(graph), components_(context, graph.csr()), counted_(std::move(counted)) {
+      : graph_(graph),
+        components_(context, graph.csr(), Numbering::kept),
+        counted_(std::move(counted)) {
     // Each other component takes a cluster; one more than is left shows a range that is too short.
     const Index room = std::max<Index>(1, range.max - std::ssize(counted_) + 2);
     for (const Index component : counted_) {

@@ -84,7 +84,11 @@ class ChebyshevEngine {
       const int patience = worst_residual(goal_.count) < noise * goal_.top ? 0 : 12;
       if (shortfall > 1 && watch.idle() > patience) return Outcome::stalled;
       const int reach = std::max(degree_, 8) * (slow ? 2 : 1);
-      filter_ritz_vectors(plan(top, reach), reach);
+      Filter filter = plan(top, reach);
+      // What holds the pairs back may lie below the cutoff, and only a higher degree lowers that.
+      if (slow && watch.idle() > 0 && filter.cutoff > last_value())
+        filter.degree = std::max(filter.degree, reach);
+      filter_ritz_vectors(filter, reach);
       previous = shortfall;
     }
   }

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include <cheeger/spectrum/pencil.hpp>
-#include <cheeger/spectrum/small_matrices.hpp>
+#include <cheeger/spectrum/symmetric_qr.hpp>
 
 namespace cheeger::detail {
 
@@ -16,7 +16,7 @@ inline void require_dense_memory(Index n) {
 }
 
 /// A pencil's lowest pairs, with M-orthonormal vectors. A null vector comes first, and is exact.
-inline DensePairs dense_eigenpairs(const Pencil& pencil, Index count) {
+inline DensePairs dense_eigenpairs(const Context& context, const Pencil& pencil, Index count) {
   const Index n = pencil.size();
   const Index nulls = pencil.null_vectors();
   require_dense_memory(n);
@@ -37,7 +37,7 @@ inline DensePairs dense_eigenpairs(const Pencil& pencil, Index count) {
     matrix(u, u) += pencil.diagonal(u) / pencil.mass[u];
   }
 
-  const DensePairs rest = dense_eigenpairs(std::move(matrix), count - nulls);
+  const DensePairs rest = dense_eigenpairs(context, std::move(matrix), count - nulls);
   DensePairs pairs{Eigen::VectorXd(count), Eigen::MatrixXd(n, count)};
   for (Index j = 0; j < count; ++j) {
     pairs.values[j] = j < nulls ? 0 : rest.values[j - nulls];

@@ -29,7 +29,7 @@ class MatrixFreeOperator final : public Operator {
     const Eigen::MatrixXd y = times(x);
     const double largest = std::max(largest_in_column(y, 0), largest_in_column(y, 1));
     if (largest > 0) scale_ = largest;
-    const Eigen::MatrixXd form = product(transposed(x), y);
+    const Eigen::MatrixXd form = product(context, transposed(x), y);
     require(
         std::abs(form(0, 1) - form(1, 0)) / scale_ <= 1e-6 * std::sqrt(static_cast<double>(size)),
         "the operator is not symmetric");
@@ -74,7 +74,7 @@ inline Interval spectrum_interval(const Context& context, const Operator& op) {
   const Index length = op.size() * current.width();
   const auto normalize = [&](Vectors& block) {
     auto* const x = block.row<double>(0);
-    const double norm = std::sqrt(std::inner_product(x, x + length, x, 0.0));
+    const double norm = std::sqrt(inner_product(length, x, x));
     for (Index i = 0; norm > 0 && i < length; ++i) x[i] /= norm;
     return norm;
   };
@@ -85,12 +85,14 @@ inline Interval spectrum_interval(const Context& context, const Operator& op) {
   Index steps = 0;
   do {
     op.apply(context, {.other = -beta, .z = &next}, current, next);
-    tridiagonal(steps, steps) = subtract_projection(length, current.row<double>(0),
-                                                    next.row<double>(0), 1, next.row<double>(0));
+    const double alpha = inner_product(length, current.row<double>(0), next.row<double>(0));
+    add_times(length, -alpha, current.row<double>(0), next.row<double>(0));
+    tridiagonal(steps, steps) = alpha;
     beta = tridiagonal(steps + 1, steps) = normalize(next);
     std::swap(current, next);
   } while (++steps < most_steps && beta > 0);
-  const DensePairs pairs = dense_eigenpairs(part_of(tridiagonal, 0, 0, steps, steps), steps);
+  const DensePairs pairs =
+      dense_eigenpairs(context, part_of(tridiagonal, 0, 0, steps, steps), steps);
   return {pairs.values[0] - beta, pairs.values[steps - 1] + beta};
 }
 
@@ -100,8 +102,8 @@ inline void solve_densely(const Context& context, const Operator& op, Modes& mod
   Vectors images(n, n, Precision::full);
   op.apply(context, {}, {Eigen::MatrixXd::Identity(n, n), n, n, Precision::full}, images);
   const Index width = modes.vectors.width();
-  modes.vectors = {dense_eigenpairs(images.left_columns(n), std::min(n, width)).vectors, n, width,
-                   Precision::full};
+  modes.vectors = {dense_eigenpairs(context, images.left_columns(n), std::min(n, width)).vectors, n,
+                   width, Precision::full};
   images = modes.vectors.with_rows(n);
   rayleigh_ritz(context, op, 0, modes, images);
   modes.errors = modes.residuals;

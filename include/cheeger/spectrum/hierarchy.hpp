@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include <cheeger/core/order.hpp>
 #include <cheeger/spectrum/dense.hpp>
 #include <cheeger/spectrum/interpolation.hpp>
 
@@ -12,16 +13,12 @@ namespace cheeger::detail {
 
 /// A low value, over a sample of nodes, of the strongest edge's weight for each unit of mass.
 inline double typical_strength(const Pencil& pencil) {
-  std::vector<double> strengths(std::min<Index>(pencil.size(), 257));
-  for (Index sample = 0; sample < std::ssize(strengths); ++sample) {
-    const Index node = sample * pencil.size() / std::ssize(strengths);
-    pencil.graph.for_each_neighbour(node, [&](Node, double weight) {
-      strengths[sample] = std::max(strengths[sample], weight / pencil.mass[node]);
-    });
-  }
-  const auto quartile = strengths.begin() + std::ssize(strengths) / 4;
-  std::nth_element(strengths.begin(), quartile, strengths.end());
-  return *quartile;
+  return sampled_quantile(pencil.size(), 257, 0.25, [&](Index node) {
+    double strongest = 0;
+    pencil.graph.for_each_neighbour(
+        node, [&](Node, double weight) { strongest = std::max(strongest, weight); });
+    return strongest / pencil.mass[node];
+  });
 }
 
 /// Without smoothing, vectors change in jumps, which makes a contracted graph too stiff. This puts
@@ -41,8 +38,12 @@ inline void soften(const Context& context, const Csr& fine, const Aggregation& a
     double degree = 0;
     for (Index e = coarse.offsets[a]; e < coarse.offsets[a + 1]; ++e) {
       double& weight = coarse.weights[e];
-      weight /= 1 + (std::clamp(weight * resistance[a], 0.0, most_per_end) +
-                     std::clamp(weight * resistance[coarse.targets[e]], 0.0, most_per_end));
+      // Both ends in one register, since g++ would branch on plain numbers.
+      using Ends = Register<double, 16>;
+      Ends ends = weight * Ends{resistance[a], resistance[coarse.targets[e]]};
+      ends = ends > 0 ? ends : Ends{};
+      ends = ends < most_per_end ? ends : Ends{} + most_per_end;
+      weight /= 1 + (ends[0] + ends[1]);
       degree += weight;
     }
     coarse.degrees[a] = degree;
@@ -70,7 +71,7 @@ class Hierarchy {
     while (last().size() > small) {
       if (!coarsen(context)) return;
     }
-    coarsest_ = dense_eigenpairs(last(), last().size());
+    coarsest_ = dense_eigenpairs(context, last(), last().size());
   }
 
   [[nodiscard]] Index levels() const { return 1 + std::ssize(coarse_); }

@@ -103,28 +103,31 @@ inline Shares transposed(const Context& context, const Shares& p, Index columns)
   const Index length = p.offsets[1];
   const Node* const targets = p.targets.data();
   const float* const weights = p.weights.data();
-  const std::vector<Chunk> reach = parallel_map(context, rows, light_grain, [&](Chunk chunk) {
-    Node lowest = targets[chunk.begin * length];
-    Node highest = lowest;
+  struct Span {
+    Chunk rows;
+    Node lowest;
+    Node highest;
+  };
+  const std::vector<Span> spans = parallel_map(context, rows, light_grain, [&](Chunk chunk) {
+    Span span{chunk, targets[chunk.begin * length], 0};
     for (Index e = chunk.begin * length; e < chunk.end * length; ++e) {
-      lowest = std::min(lowest, targets[e]);
-      highest = std::max(highest, targets[e]);
+      span.lowest = std::min(span.lowest, targets[e]);
+      span.highest = std::max(span.highest, targets[e]);
     }
-    return Chunk{lowest, highest + 1, chunk.begin, static_cast<int>(chunk.end - chunk.begin)};
+    return span;
   });
+  const Index grain = std::max<Index>(2048, columns / context.threads + 1);
   const auto for_each_entry = [&](auto visit) {
-    parallel_chunks(context, columns, std::max<Index>(2048, columns / context.threads + 1),
-                    [&](Chunk own) {
-                      for (const Chunk& part : reach) {
-                        if (part.end <= own.begin || part.begin >= own.end) continue;
-                        for (Index row = part.index; row < part.index + part.worker; ++row) {
-                          for (Index e = row * length; e < (row + 1) * length; ++e) {
-                            if (targets[e] >= own.begin && targets[e] < own.end && weights[e] > 0)
-                              visit(row, e);
-                          }
-                        }
-                      }
-                    });
+    parallel_chunks(context, columns, grain, [&](Chunk own) {
+      for (const Span& span : spans) {
+        if (span.highest < own.begin || span.lowest >= own.end) continue;
+        for (Index row = span.rows.begin; row < span.rows.end; ++row) {
+          for (Index e = row * length; e < (row + 1) * length; ++e) {
+            if (targets[e] >= own.begin && targets[e] < own.end && weights[e] > 0) visit(row, e);
+          }
+        }
+      }
+    });
   };
   Shares result{Buffer<Index>(columns + 2, 0), {}, {}};
   for_each_entry([&](Index, Index e) { ++result.offsets[targets[e] + 2]; });
@@ -159,7 +162,7 @@ inline double smoothing_cost(const Csr& graph, const Aggregation& aggregation) {
   return neighbours * neighbours * static_cast<double>(aggregation.count());
 }
 
-/// The graph whose Laplacian is PᵀLP. A few of its weights are negative.
+/// The graph whose Laplacian is PᵀLP, for a smoothed P. A few of its weights are negative.
 inline Csr coarse_graph(const Context& context, const Csr& graph, const Shares& p,
                         const Shares& p_transposed) {
   const Index count = p_transposed.rows();
@@ -176,11 +179,12 @@ inline Csr coarse_graph(const Context& context, const Csr& graph, const Shares& 
     });
     const Node* const groups = p.targets.data();
     const float* const shares = p.weights.data();
-    row.add_row(flow.size() * p.offsets[1], [&](auto add) CHEEGER_INLINE {
+    row.add_row(flow.size() * groups_per_node, [&](auto add) CHEEGER_INLINE {
       flow.drain([&](Node node, double amount) CHEEGER_INLINE {
+        const Index first = groups_per_node * node;
         CHEEGER_UNROLL
-        for (Index e = 0; e < 3; ++e)
-          add(groups[3 * Index{node} + e], amount * shares[3 * Index{node} + e]);
+        for (Index e = 0; e < groups_per_node; ++e)
+          add(groups[first + e], amount * shares[first + e]);
       });
     });
   });

@@ -63,6 +63,8 @@ inline ComponentModes component_modes(const Context& context, const ComponentGra
     for (Index i = 0; i < request.start.rows(); ++i)
       request.start(i, c) = start(components.node(component, i), c);
   }
+  request.small_world = components.small_world(graph);
+  request.may_renumber = !components.renumbered();
   result.modes = lowest_modes(context, pencil, request);
   return result;
 }
@@ -93,14 +95,14 @@ inline Eigenpairs merge_components(const Context& context, const ComponentGraphs
     pairs.errors[place] = solved[c].modes.errors[column];
     places[c].emplace_back(column, place);
   }
-  for (Index c = 0; c < std::ssize(solved); ++c) {
-    parallel_for(context, components.size(c), light_grain, [&](Index i) {
-      const double scale = symmetric ? std::sqrt(solved[c].mass[i]) : 1;
-      for (const auto& [column, place] : places[c]) {
-        pairs.vectors(components.node(c, i), place) = scale * solved[c].modes.at(i, column);
-      }
-    });
-  }
+  parallel_for(context, nodes, light_grain, [&](Index node) {
+    const Index c = components.component_of(node);
+    if (c >= std::ssize(solved)) return;
+    const Index i = components.place_of(node);
+    const double scale = symmetric ? std::sqrt(solved[c].mass[i]) : 1;
+    for (const auto& [column, place] : places[c])
+      pairs.vectors(node, place) = scale * solved[c].modes.at(i, column);
+  });
   fix_signs(context, pairs.vectors);
   return pairs;
 }

@@ -132,8 +132,9 @@ class Lobpcg {
     remember_change = remember_change && width_ <= 128;
     const std::vector<Eigen::MatrixXd> grams = project_all();
     const double sigma = std::max(subspace_.values[subspace_.values.size() - 1], cycle_.shift());
-    const RitzPairs ritz = ritz_pairs_by_energy(grams[0], grams[1], pencil().null_vectors(), width_,
-                                                sigma, x_.in_float() ? 1e4 : 1e6);
+    const RitzPairs ritz =
+        ritz_pairs_by_energy(context_, grams[0], grams[1], pencil().null_vectors(), width_, sigma,
+                             x_.in_float() ? 1e4 : 1e6);
     if (ritz.values.size() < width_ || !is_finite(ritz.coefficients)) return start_on(level_);
     update(ritz.coefficients, remember_change);
     subspace_.values = ritz.values;
@@ -144,7 +145,8 @@ class Lobpcg {
     Eigen::MatrixXd both(change.rows(), 2 * width_);
     place(ritz.coefficients, 0, 0, both);
     place(change, 0, width_, both);
-    for (const Eigen::MatrixXd& gram : grams) with_change_.push_back(sandwich(both, gram, change));
+    for (const Eigen::MatrixXd& gram : grams)
+      with_change_.push_back(sandwich(context_, both, gram, change));
   }
 
   /// A step with other vectors in the place of W.

@@ -13,8 +13,7 @@ namespace cheeger::detail {
 inline Modes lowest_modes(const Context& context, const Pencil& pencil, const ModeRequest& request);
 
 inline Modes lowest_modes_renumbered(const Context& context, const Pencil& pencil,
-                                     ModeRequest request) {
-  const Buffer<Node> order = breadth_first_order(context, pencil.graph);
+                                     std::span<const Node> order, ModeRequest request) {
   const Csr graph = subgraph(context, pencil.graph, order);
   const Buffer<double> mass = gathered(context, pencil.mass, order);
   const Buffer<double> ground = gathered(context, pencil.ground, order);
@@ -43,7 +42,8 @@ inline Modes lowest_modes(const Context& context, const Pencil& pencil,
     engine = mixed ? Engine::chebyshev : Engine::multilevel;
   }
   if (engine == Engine::multilevel && request.may_renumber && is_scattered(pencil.graph)) {
-    return lowest_modes_renumbered(context, pencil, request);
+    return lowest_modes_renumbered(context, pencil, breadth_first_order(context, pencil.graph),
+                                   request);
   }
   ModeSolver solver(context, pencil, request);
   Modes modes = solver.solve_iteratively(engine);

@@ -23,7 +23,7 @@ class ModeSolver {
 
   Modes solve_densely() {
     const Index width = width_for(request_.count, request_.tolerance);
-    DensePairs pairs = dense_eigenpairs(pencil_, std::min(pencil_.size(), width));
+    DensePairs pairs = dense_eigenpairs(context_, pencil_, std::min(pencil_.size(), width));
     modes_ = {};
     modes_.vectors = {pairs.vectors, pencil_.size(), width, Precision::full};
     modes_.values = std::move(pairs.values);

@@ -51,7 +51,7 @@ inline void separate_tiny_values(const Context& context, const Operator& op, Ind
     Vectors images = subspace.vectors.with_rows(op.size());
     op.apply(context, {}, subspace.vectors, images);
     const auto grams = project(context, op, subspace.vectors, images);
-    const RitzPairs low = ritz_pairs(part_of(grams[0], 0, 0, tiny, tiny),
+    const RitzPairs low = ritz_pairs(context, part_of(grams[0], 0, 0, tiny, tiny),
                                      part_of(grams[1], 0, 0, tiny, tiny), null_vectors, tiny, 1e3);
     if (low.values.size() < tiny) return;
     const Index columns = subspace.values.size();

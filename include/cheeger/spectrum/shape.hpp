@@ -13,20 +13,6 @@
 
 namespace cheeger::detail {
 
-/// Whether half of the nodes lie about as near the best-connected one as in a random graph of the
-/// same degrees. Meshes, roads and other graphs that live in a few dimensions are far wider.
-inline bool is_small_world(const Csr& graph) {
-  Index hub = 0;
-  for (Index node = 1; node < graph.nodes(); ++node) {
-    if (graph.row_size(node) > graph.row_size(hub)) hub = node;
-  }
-  const auto n = static_cast<double>(graph.nodes());
-  const double mean_degree = std::max(2.5, static_cast<double>(graph.entries()) / n);
-  const int near = std::max(mean_degree >= 30 ? 3 : 2,
-                            static_cast<int>(1.5 * std::log(n) / std::log(mean_degree)));
-  return median_distance(graph, hub, near + 1) <= near;
-}
-
 /// Where the spectrum would lie if the edges were random: by the semicircle law, within two
 /// standard deviations of its mean. Lower eigenvalues are signs of structure.
 inline Interval bulk_of(const Pencil& pencil) {

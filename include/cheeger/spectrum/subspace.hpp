@@ -74,7 +74,7 @@ inline bool rayleigh_ritz(const Context& context, const Operator& op, Index null
     if (attempt > 1 || !holds_images) op.apply(context, {}, vectors, residuals);
     const auto grams = project(context, op, vectors, residuals);
     const RitzPairs ritz =
-        ritz_pairs(grams[0], grams[1], null_vectors, vectors.width(), 0.01 / epsilon);
+        ritz_pairs(context, grams[0], grams[1], null_vectors, vectors.width(), 0.01 / epsilon);
     adopt(context, op, ritz, subspace, residuals);
     const Index found = ritz.values.size();
     const bool accurate = ritz.amplification * epsilon < (vectors.in_float() ? 3e-3 : 1e-12);

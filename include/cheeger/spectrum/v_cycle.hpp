@@ -58,7 +58,7 @@ class VCycle {
         right(j, i) *= levels_.back().divisors[i] / (std::abs(pairs.values[j]) + shift);
       }
     }
-    coarsest_solver_ = product(pairs.vectors, right);
+    coarsest_solver_ = product(context, pairs.vectors, right);
   }
 
   [[nodiscard]] double shift() const { return -shifts_[0]; }
@@ -81,7 +81,7 @@ class VCycle {
       coarse.op->apply(context_, last_sweep(coarse.block), coarse.scratch, coarse.block);
       coarse.up.apply(context_, {.product = -1, .other = 1, .z = &start}, coarse.block, rough);
     } else if (coarsest_solver_.size() > 0) {
-      const Vectors exact(product(coarsest_solver_, start.left_columns(start.width())),
+      const Vectors exact(product(context_, coarsest_solver_, start.left_columns(start.width())),
                           start.rows(), start.width(), start.precision());
       copy_columns(context_, exact, start.width(), rough);
     } else {
