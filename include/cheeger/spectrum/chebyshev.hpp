@@ -74,7 +74,8 @@ class ChebyshevEngine {
       // A filter whose top was too low has amplified the wrong end, and counts for nothing.
       if (!history_.empty() && last_value() > history_.back().top) history_.pop_back();
       const double shortfall = goal_.shortfall(subspace_);
-      watch.record(context_, shortfall);
+      // Unfiltered noise in the guards feigns a gap, and so too low a shortfall.
+      if (!history_.empty() || std::isfinite(previous)) watch.record(context_, shortfall);
       if (shortfall <= 1 && search_left() <= 0 && settled()) return Outcome::converged;
 
       const bool slow = shortfall > 1 && shortfall > previous / 3;
@@ -85,8 +86,8 @@ class ChebyshevEngine {
       if (shortfall > 1 && watch.idle() > patience) return Outcome::stalled;
       const int reach = std::max(degree_, 8) * (slow ? 2 : 1);
       Filter filter = plan(top, reach);
-      // What holds the pairs back may lie below the cutoff, and only a higher degree lowers that.
-      if (slow && watch.idle() > 0 && filter.cutoff > last_value())
+      // What holds the pairs back may lie below the cutoff, where the plan does not see it.
+      if (slow && watch.idle() > (filter.cutoff > last_value() ? 0 : 1))
         filter.degree = std::max(filter.degree, reach);
       filter_ritz_vectors(filter, reach);
       previous = shortfall;

@@ -129,7 +129,6 @@ inline Index width_for(Index count, double tolerance) {
 /// Errors of Ritz values, from their residuals. Some eigenvalue lies within a residual; its square
 /// over the gap to the spectrum outside the block is sharper where there is a gap.
 inline Eigen::VectorXd ritz_errors(const Subspace& subspace, const Goal& goal) {
-  constexpr double safety = 2;  // The gap is itself an estimate.
   const Eigen::VectorXd& values = subspace.values;
   const Eigen::VectorXd& radii = subspace.residuals;
   double outside = -std::numeric_limits<double>::infinity();
@@ -137,6 +136,8 @@ inline Eigen::VectorXd ritz_errors(const Subspace& subspace, const Goal& goal) {
   Eigen::VectorXd errors = radii;
   for (Index i = 0; i < values.size(); ++i) {
     const double gap = outside - values[i];
+    // The gap is itself an estimate, and a poor one where values crowd together.
+    const double safety = gap < 1e-3 * std::abs(values[i]) ? 6 : 2;
     const double caution = goal.caution(subspace, i);
     errors[i] *= caution * gap > safety * radii[i] ? safety * radii[i] / gap : caution;
   }
