@@ -46,9 +46,10 @@ TEST_CASE("Automatic k says 1 where there are no clusters", "[property]") {
     CAPTURE(seed);
     CHECK(spectral_clustering(random_graph(n, degree / double(n), seed)).k == 1);
   }
-  for (const Graph& graph : {preferential_attachment_graph(1000, 3), grid_graph({30, 30}),
-                             cycle_graph(200), path_graph(200), star_graph(50), complete_graph(12),
-                             path_graph(2), path_graph(3), Graph(5, {}), Graph(1, {})}) {
+  for (const Graph& graph :
+       {random_graph(300, 4.0 / 300, 2560), preferential_attachment_graph(1000, 3),
+        grid_graph({30, 30}), cycle_graph(200), path_graph(200), star_graph(50), complete_graph(12),
+        path_graph(2), path_graph(3), Graph(5, {}), Graph(1, {})}) {
     CAPTURE(graph.nodes(), graph.edges());
     CHECK(spectral_clustering(graph).k == 1);
   }

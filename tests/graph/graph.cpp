@@ -1,6 +1,6 @@
 // Making a Graph: the conventions, every kind of Eigen input, and bad input.
 
-#include <cheeger/graph/components.hpp>
+#include <cheeger/graph/component_graphs.hpp>
 #include <cheeger/graph/matrices.hpp>
 
 #include "catch.hpp"

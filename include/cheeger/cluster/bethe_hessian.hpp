@@ -68,8 +68,12 @@ inline Index bethe_hessian_count(const Context& context, const Csr& graph, const
   const PencilOperator op(context, hessian, vectors);
   op.apply(context, {}, vectors, other);
   const auto grams = project(context, op, vectors, other);
-  return std::max<Index>(
-      1, count_below(0, ritz_pairs(context, grams[0], grams[1], 0, modes.columns(), 1e10).values));
+  const Eigen::VectorXd values =
+      ritz_pairs(context, grams[0], grams[1], 0, modes.columns(), 1e10).values;
+  // From 100 nodes on, one random graph in a hundred has a second value just below zero.
+  const double chance =
+      n < 100 ? 0 : std::min(0.15, 6 * std::pow(n, -2.0 / 3)) * std::sqrt(one) * unit;
+  return count_below(-chance, values) < 2 ? 1 : count_below(0, values);
 }
 
 }  // namespace cheeger::detail

@@ -9,7 +9,7 @@
 
 #include <cheeger/cluster/regularization.hpp>
 #include <cheeger/cluster/rounding.hpp>
-#include <cheeger/graph/components.hpp>
+#include <cheeger/graph/component_graphs.hpp>
 #include <cheeger/spectrum/lowest_modes.hpp>
 
 namespace cheeger::detail {

@@ -10,6 +10,7 @@
 
 #include <cheeger/cut/exact_cut.hpp>
 #include <cheeger/cut/improve_cut.hpp>
+#include <cheeger/graph/component_graphs.hpp>
 #include <cheeger/spectrum/lowest_modes.hpp>
 
 namespace cheeger {

@@ -12,7 +12,7 @@ namespace cheeger {
 
 enum class Engine {
   automatic,
-  dense,       ///< Eigen's solver, for small problems.
+  dense,       ///< The QR algorithm, for small problems.
   chebyshev,   ///< Filtered subspace iteration, for well-mixed graphs and general matrices.
   multilevel,  ///< Preconditioned by coarser graphs, for meshes, roads, images and the like.
 };

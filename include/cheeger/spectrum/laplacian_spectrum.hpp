@@ -6,7 +6,7 @@
 #include <tuple>
 #include <vector>
 
-#include <cheeger/graph/components.hpp>
+#include <cheeger/graph/component_graphs.hpp>
 #include <cheeger/graph/matrices.hpp>
 #include <cheeger/spectrum/lowest_modes.hpp>
 

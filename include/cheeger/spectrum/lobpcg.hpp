@@ -111,7 +111,7 @@ class Lobpcg {
 
   /// Sets the values and their errors, after `precondition`.
   void measure(const Goal& goal) {
-    constexpr double safety = 2;  // The V-cycle is no exact inverse.
+    constexpr double safety = 3;  // The V-cycle is no exact inverse.
     Eigen::VectorXd& values = subspace_.values;
     for (Index i = 0; i < width_; ++i) values[i] = std::abs(own_[0](i, i) / own_[1](i, i));
     const Eigen::VectorXd radii = this->radii();
@@ -171,7 +171,8 @@ class Lobpcg {
 
   void add_probes(Index first) {
     fill_start(context_, op().mass(), 0, first, op().size(), scratch_);
-    const double strength = 0.075 * subspace_.values[subspace_.values.size() - 1];
+    constexpr double noise_share = 0.075;
+    const double strength = noise_share * subspace_.values[subspace_.values.size() - 1];
     const Pencil on = pencil();
     parallel_chunks(context_, on.size(), x_.grain(), [&](Chunk chunk) {
       x_.in_precision([&]<class T>(T) {

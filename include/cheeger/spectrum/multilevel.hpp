@@ -40,13 +40,15 @@ class MultilevelEngine {
       lobpcg_.refine();
     }
     if (guesses.rows() > 0) lobpcg_.step_along(std::move(guesses));
-    return goal_.rough() ? iterate_roughly(goal_, steps_left(), true) : iterate(3);
+    constexpr int probing_steps = 3;
+    return goal_.rough() ? iterate_roughly(goal_, steps_left(), true) : iterate(probing_steps);
   }
 
   /// Continues from vectors on the finest level. Unless they are `searched`, one may be missing.
   Outcome run_from_vectors(bool searched) {
     lobpcg_.start_on(0);
-    return iterate(searched ? 0 : 5);
+    constexpr int probing_steps = 5;
+    return iterate(searched ? 0 : probing_steps);
   }
 
  private:

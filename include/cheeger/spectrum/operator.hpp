@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include <cheeger/spectrum/vectors.hpp>
+#include <cheeger/spectrum/vector_algebra.hpp>
 
 namespace cheeger::detail {
 
