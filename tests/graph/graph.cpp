@@ -184,8 +184,9 @@ TEST_CASE("Components agree with label propagation", "[property]") {
     const detail::ComponentGraphs graphs(detail::Context({.threads = 3}), graph.csr());
     Index misplaced = 0;
     for (Index node = 0; node < graph.nodes(); ++node) {
-      misplaced += Index{graphs.component_of(node) != lowest[node] ||
-                         graphs.node(lowest[node], graphs.place_of(node)) != node};
+      if (graphs.component_of(node) != lowest[node] ||
+          graphs.node(lowest[node], graphs.place_of(node)) != node)
+        ++misplaced;
     }
     CHECK(misplaced == 0);
   }

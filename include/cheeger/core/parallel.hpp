@@ -39,9 +39,9 @@ inline void spread_workers([[maybe_unused]] int threads) {
 #if defined(__linux__) && defined(CPU_CLR)
   // With more threads than cores, libgomp sleeps while new ones start, and does not spin on them.
   thread_local int spare = 1;
-  const int first_team = threads + (threads == omp_get_num_procs() ? std::exchange(spare, 0) : 0);
+  [[maybe_unused]] const int extra = threads == omp_get_num_procs() ? std::exchange(spare, 0) : 0;
   const int home = sched_getcpu();
-#pragma omp parallel num_threads(first_team)
+#pragma omp parallel num_threads(threads + extra)
   {
     cpu_set_t allowed;
     if (omp_get_thread_num() > 0 && home >= 0 && sched_getcpu() == home &&

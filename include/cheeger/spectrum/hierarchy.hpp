@@ -102,6 +102,7 @@ class Hierarchy {
     const bool well_connected = levels() == 1 && fine.graph.entries() > 8 * fine.size();
     // Weakly attached groups carry low eigenvectors, so they stay apart while others can merge.
     const double typical = typical_strength(fine);
+    const Index before = levels();
     for (const double share : {0.25, 0.01, 0.0}) {
       const Aggregation aggregation =
           aggregate(context, fine.graph,
@@ -110,9 +111,9 @@ class Hierarchy {
                      .min_strength = share * typical});
       if (10 * aggregation.count() > (share > 0 ? 7 : 9) * fine.size()) continue;
       coarse_.push_back(level_of(context, fine, aggregation));
-      return true;
+      break;
     }
-    return false;
+    return levels() > before;
   }
 
   [[nodiscard]] CoarseLevel level_of(const Context& context, const Pencil& fine,

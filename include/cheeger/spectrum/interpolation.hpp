@@ -80,8 +80,9 @@ inline Shares smoothed_interpolation(const Context& context, const Csr& graph,
       std::int64_t second = parent[i];
       pull.drain([&](Node group, double weight) CHEEGER_INLINE {
         const auto share = static_cast<std::int64_t>(1024 * step * (weight / total));
-        const std::int64_t entry =
-            (share << 32 | group) & -std::int64_t{(group != parent[i]) & (share >= 64)};
+        const std::int64_t counts =
+            static_cast<std::int64_t>(group != parent[i]) & static_cast<std::int64_t>(share >= 64);
+        const std::int64_t entry = (share << 32 | group) & -counts;
         second = std::max(second, std::min(first, entry));
         first = std::max(first, entry);
       });
