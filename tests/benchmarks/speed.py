@@ -248,7 +248,7 @@ def many() -> None:
 
     show("cheeger", own)
     try:
-        show(*fastest_clusterer(compact(graph), 500, "scipy-lanczos", 10 * own.seconds))
+        show(*fastest_clusterer(compact(graph), 500, "scipy-lanczos", 6 * own.seconds))
     except TimeoutError as error:
         print(error)
 

@@ -173,7 +173,7 @@ TEST_CASE("The filter in half precision matches the plain recurrence") {
       CAPTURE(context.isa, w, filter.degree);
       const Vectors start = noise_vectors(300, w, Precision::single, 4);
       const PencilOperator op(context, {graph.csr(), graph.csr().degrees}, start);
-      const Vectors expected = filtered(context, op, filter, start);
+      Vectors expected = filtered(context, op, filter, start);
       Eigen::VectorXd gains = Eigen::VectorXd::Ones(w);
       Vectors x = start;
       Vectors images = start;
@@ -191,10 +191,15 @@ TEST_CASE("The filter in half precision matches the plain recurrence") {
       // The identity behind the second form holds for any θ below the cutoff.
       const Eigen::VectorXd values = Eigen::VectorXd::LinSpaced(w, 0, 0.9);
       for (Index c = 0; c < w; ++c) gains[c] = std::cosh(filter.degree * filter.rate(values[c]));
-      x = start;
-      op.apply(context, {.shifts = as_span(values)}, x, images);
-      HalfFilter(context, op.rows(), x, images).filter_ritz_vectors(filter, as_span(values));
-      check();
+      for (const Index finished : {Index{0}, w / 16 * 8}) {
+        x = start;
+        op.apply(context, {.shifts = as_span(values)}, x, images);
+        HalfFilter(context, op.rows(), x, images)
+            .filter_ritz_vectors(filter, as_span(values), finished);
+        gains.head(finished).setOnes();
+        copy_columns(context, start, finished, expected);
+        check();
+      }
     }
   }
 }

@@ -172,6 +172,14 @@ class ChebyshevEngine {
     return filter;
   }
 
+  /// The leading pairs that need no more work, once the search for lower ones is over.
+  [[nodiscard]] Index done_count() const {
+    if (search_left() > 0 || !settled()) return 0;
+    Index done = goal_.null_vectors;
+    while (done < goal_.count - 1 && goal_.shortfall(subspace_, done) < 0.8) ++done;
+    return done;
+  }
+
   void filter_ritz_vectors(Filter filter, int reach) {
     // Ritz values move, so a long round would run on an outdated cutoff.
     filter.degree = std::min(filter.degree, 3 * reach / 2);
@@ -183,14 +191,18 @@ class ChebyshevEngine {
              subspace_.residuals[finished] < 1e-4 * filter.top) {
         ++finished;
       }
+      // Keeping them out takes dense products, which a few more degrees do not repay.
+      if (half_ && filter.degree_for(log_headroom(), subspace_.values[finished]) <= 3 * period / 2)
+        finished = 0;
     }
     const double lowest = finished > 0 ? subspace_.values[finished] : subspace_.values[0];
     filter.degree = std::min(filter.degree, filter.degree_for(log_headroom(), lowest));
+    const Index done = done_count();
     record(filter);
     // Rounding leaves noise in proportion to the change, which without a gap far exceeds a
     // residual.
     if (half_ && finished == 0 && (goal_.rough() || filter.rate(wanted_value()) > 0.4)) {
-      half_->filter_ritz_vectors(filter, as_span(subspace_.values));
+      half_->filter_ritz_vectors(filter, as_span(subspace_.values), done);
       holds_images_ = goal_.rough();
       return;
     }

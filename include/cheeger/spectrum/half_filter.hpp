@@ -35,8 +35,19 @@ class HalfFilter {
   /// The same for Ritz vectors with these values θ, whose residuals r are in the images. Only the
   /// change y_j = −radius · (T_j(t) − T_j(t(θ))) x is rounded, so each call can add two digits. It
   /// starts from y_1 = r, and follows the recurrence with 2 T_{j−1}(t(θ)) r added.
-  void filter_ritz_vectors(const Filter& filter, std::span<const double> all_values) {
-    for (first_ = 0; first_ < vectors_.width(); first_ += panel) {
+  /// The first `finished` vectors may stay as they are.
+  void filter_ritz_vectors(const Filter& filter, std::span<const double> all_values,
+                           Index finished) {
+    const Index kept = finished / 8 * 8;
+    if (kept > 0) {
+      const Buffer<float> shifts = in_type<float>(all_values.first(kept), vectors_.width());
+      parallel_chunks(context_, vectors_.rows(), vectors_.grain(), [&](Chunk chunk) {
+        add_scaled_columns(chunk.end - chunk.begin, vectors_.width(),
+                           vectors_.row<float>(chunk.begin), shifts.data(), 1.0F,
+                           images_.row<float>(chunk.begin));
+      });
+    }
+    for (first_ = kept; first_ < vectors_.width(); first_ += panel) {
       const auto values = all_values.subspan(first_, columns());
       Buffer<double> gains(columns());
       const auto gains_at = [&](int j) {
@@ -65,7 +76,7 @@ class HalfFilter {
   [[nodiscard]] Index width() const { return columns() <= 8 ? 8 : columns() <= 16 ? 16 : panel; }
 
   Half* room_in(Buffer<Half>& halves) const {
-    if (halves.empty()) halves.resize(vectors_.rows() * width());
+    if (std::ssize(halves) < vectors_.rows() * width()) halves.resize(vectors_.rows() * width());
     return halves.data();
   }
 

@@ -85,7 +85,7 @@ struct SparseProduct {
     const auto product = static_cast<T>(step.product);
     const auto of_own = static_cast<T>(step.own);
     const auto of_other = static_cast<T>(step.other);
-    constexpr Index ahead = 256;
+    constexpr Index ahead = 96;
     const bool look_ahead = far_targets && *last + ahead <= offsets.back();
 
     with_simd(isa, [=]<int Bytes>() CHEEGER_INLINE {
