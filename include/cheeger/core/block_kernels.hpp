@@ -102,17 +102,17 @@ void add_column_dots(Index rows, Index width, const T* a, const T* b, const T* w
                      double* dots) {
   constexpr Index rows_in_cache = 64;
   for (Index begin = 0; begin < rows; begin += rows_in_cache) {
-    for (Index column = 0; column < width; column += 4) {
-      NarrowPack<T> sum;
+    for_each_tile<T, 16>(width, [&]<class P>(Index column) CHEEGER_INLINE {
+      P sum;
       for (Index i = begin; i < std::min(rows, begin + rows_in_cache); ++i) {
-        NarrowPack<T> left;
-        NarrowPack<T> right;
+        P left;
+        P right;
         left.load(a + i * width + column);
         right.load(b + i * width + column);
         sum.add_product(weights[i], left, right);
       }
       sum.add_to(dots + column);
-    }
+    });
   }
 }
 

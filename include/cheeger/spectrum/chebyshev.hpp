@@ -80,11 +80,16 @@ class ChebyshevEngine {
 
       const bool slow = shortfall > 1 && shortfall > previous / 3;
       const double seen = last_value() + worst_residual(other_.width()) + 1e-6 * goal_.top;
-      if (seen > top || watch.idle() > 0) top = std::max({top, goal_.top, seen});
+      if (seen > top || watch.idle() > (goal_.rough() ? 0 : 1))
+        top = std::max({top, goal_.top, seen});
       if (const auto reason = reason_to_stop(top, slow)) return *reason;
-      const int patience = worst_residual(goal_.count) < noise * goal_.top ? 0 : 12;
+      const bool at_noise = worst_residual(goal_.count) < noise * goal_.top;
+      const int patience = !at_noise ? 12 : shortfall < 1.5 ? 2 : 0;
       if (shortfall > 1 && watch.idle() > patience) return Outcome::stalled;
-      const int reach = std::max(degree_, 8) * (slow ? 2 : 1);
+      // Within a cluster the values hardly move, so a cutoff lasts.
+      const int least_reach =
+          !goal_.rough() && starts_in_cluster() && goal_.straddled(subspace_, 0.05) ? 28 : 8;
+      const int reach = std::max(degree_, least_reach) * (slow ? 2 : 1);
       Filter filter = plan(top, reach);
       // What holds the pairs back may lie below the cutoff, where the plan does not see it.
       if (slow && watch.idle() > (filter.cutoff > last_value() ? 0 : 1))
@@ -104,6 +109,12 @@ class ChebyshevEngine {
 
   [[nodiscard]] double last_value() const { return subspace_.values[subspace_.values.size() - 1]; }
   [[nodiscard]] double wanted_value() const { return subspace_.values[goal_.count - 1]; }
+
+  /// Whether the first filter has drawn even the guards to values that are set off from the rest.
+  [[nodiscard]] bool starts_in_cluster() const {
+    return subspace_.iterations == 0 && history_.size() == 1 && goal_.bulk &&
+           last_value() < 0.75 * goal_.bulk->bottom;
+  }
 
   /// The logarithm of how much smaller than the block's noise any one eigenvector starts.
   [[nodiscard]] double log_dilution() const {
@@ -144,10 +155,10 @@ class ChebyshevEngine {
 
     const bool no_gap = slow && degree_ >= 40 && goal_.straddled(subspace_, 0.02) &&
                         last_value() - wanted_value() < 1e-4 * (top - wanted_value());
-    // A block that holds a whole isolated cluster converges at the rate of the gap after it.
-    const bool within_cluster = subspace_.iterations == 0 && history_.size() == 1 && goal_.bulk &&
-                                last_value() < 0.75 * goal_.bulk->bottom &&
-                                plan(top, 1000).degree > std::max<Index>(96, 6 * other_.width());
+    // A block that holds a whole isolated cluster converges at the rate of the gap after it. One
+    // that just fills a cache line pays most for trying.
+    const Index worth = std::max<Index>(other_.width() == 16 ? 400 : 96, 6 * other_.width());
+    const bool within_cluster = starts_in_cluster() && plan(top, 1000).degree > worth;
     if (goal_.may_widen && (no_gap || within_cluster)) return Outcome::too_narrow;
     return std::nullopt;
   }
@@ -166,7 +177,10 @@ class ChebyshevEngine {
       if (shortfall <= 1) continue;
       // Without a gap, the error falls only as fast as the residual does.
       const double power = subspace_.errors[i] < subspace_.residuals[i] ? 1 : 1.5;
-      const int degree = filter.degree_for(power * std::log(shortfall) + 0.7, subspace_.values[i]);
+      // A slow filter falls behind its plan, and a round more would cost several products.
+      const double spare = !goal_.rough() && filter.rate(subspace_.values[i]) < 0.4 ? 1.3 : 0.7;
+      const int degree =
+          filter.degree_for(power * std::log(shortfall) + spare, subspace_.values[i]);
       filter.degree = std::max(filter.degree, degree);
     }
     return filter;

@@ -201,7 +201,8 @@ class ModeSolver {
       engine.filter_noise(std::clamp(cutoff, 0.1 * top, std::max(0.45 * top, bulk.centre())), top);
     }
 
-    return engine.run(aim.rough() ? top : aim.top);
+    // A long filter magnifies what little lies above its top.
+    return engine.run(aim.rough() ? top : std::min(aim.top, top + 0.15 * bulk.width()));
   }
 
   Outcome precondition(bool fresh) {

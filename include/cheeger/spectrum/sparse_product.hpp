@@ -113,6 +113,15 @@ struct SparseProduct {
           } else if (weight == nullptr) {
             for (; e < end; ++e) sum.add_difference(1, own, x + target[e] * width);
           } else {
+            // A row of a dense matrix would wait for its one sum.
+            if (!in_half && P::lanes <= 16 && end - e > 256) [[unlikely]] {
+              P other_sum;
+              for (; e + 1 < end; e += 2) {
+                sum.add_difference(weight[e], own, x + target[e] * width);
+                other_sum.add_difference(weight[e + 1], own, x + target[e + 1] * width);
+              }
+              sum.add(1, other_sum);
+            }
             for (; e < end; ++e) {
               if (P::lanes > 4 && look_ahead) [[unlikely]]
                 P::prefetch(x + target[e + ahead] * width);

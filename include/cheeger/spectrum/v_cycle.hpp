@@ -127,7 +127,7 @@ class VCycle {
                                                double shift) const {
     constexpr double damping = 0.8;
     Buffer<double> divisors(pencil.size());
-    parallel_for(context_, pencil.size(), light_grain, [&](Index i) {
+    parallel_for(context_, pencil.size(), pencil.graph.grain(), [&](Index i) {
       double diagonal = pencil.diagonal(i) + shift * pencil.mass[i];
       if (signed_weights)
         pencil.graph.for_each_neighbour(i, [&](Node, double w) { diagonal -= std::min(w, 0.0); });
