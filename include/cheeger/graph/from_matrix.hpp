@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 #include <optional>
 #include <type_traits>
 
@@ -183,26 +184,37 @@ std::optional<RawRows> complete_rows(const Context& context, const M& matrix) {
   Csr& rows = raw.rows;
   rows.offsets.assign(n + 1, n - 1);
   rows.allocate_rows(true);
+  Buffer<Node> nodes(n);
+  std::iota(nodes.begin(), nodes.end(), 0);
   std::atomic<bool> plain = true;
   const double tolerance = symmetry_tolerance<typename M::Scalar>();
   raw.loops = parallel_sum(context, n, tile, Index{0}, [&](Chunk chunk) {
     Index loops = 0;
+    for (Index u = chunk.begin; u < chunk.end; ++u) {
+      if (!is_weight(at(u, u))) plain = false;
+      loops += static_cast<Index>(at(u, u) > 0);
+      Node* const targets = rows.targets.data() + rows.offsets[u];
+      std::copy(nodes.data() + u + 1, nodes.data() + n, std::copy_n(nodes.data(), u, targets));
+    }
+    Buffer<double> mirrors(tile * tile);
     for (Index left = 0; left < n && plain; left += tile) {
+      const Index right = std::min(n, left + tile);
+      for (Index v = left; v < right; ++v) {
+        for (Index u = chunk.begin; u < chunk.end; ++u)
+          mirrors[(u - chunk.begin) * tile + v - left] = at(v, u);
+      }
       bool fits = true;
       for (Index u = chunk.begin; u < chunk.end; ++u) {
-        Index entry = rows.offsets[u] + left - static_cast<Index>(left > u);
-        for (Index v = left; v < std::min(n, left + tile); ++v) {
-          const double own = at(u, v);
-          if (v == u) [[unlikely]] {
-            fits &= is_weight(own);
-            loops += static_cast<Index>(own > 0);
-            continue;
-          }
-          const double difference = std::abs(own - at(v, u));
-          const double least = std::min(own, at(v, u));
-          fits &= (least > 0) & (difference <= tolerance * least);
-          rows.weights[entry] = least + difference / 2;
-          rows.targets[entry++] = static_cast<Node>(v);
+        const double* const mirror = &mirrors[(u - chunk.begin) * tile];
+        double* weight =
+            rows.weights.data() + rows.offsets[u] + left - static_cast<Index>(left > u);
+        for (Index v = left; v < right; ++v) {
+          if (v == u) continue;
+          const double difference = std::abs(at(u, v) - mirror[v - left]);
+          const double least = std::min(at(u, v), mirror[v - left]);
+          if (!(difference < tolerance * least)) [[unlikely]]
+            fits = false;
+          *weight++ = least + difference / 2;
         }
       }
       if (!fits) plain = false;
