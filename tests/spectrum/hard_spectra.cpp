@@ -259,7 +259,10 @@ TEST_CASE("Bad requests are refused by name") {
 }
 
 TEST_CASE("Every engine agrees with a dense solve on awkward graphs", "[property]") {
-  for (int seed = 0; seed < property_cases(150); ++seed) {
+  // On these, a filter with too low a top loses a value.
+  std::vector<int> seeds{338, 6106, 28823, 43493};
+  for (int seed = 0; seed < property_cases(150); ++seed) seeds.push_back(seed);
+  for (const int seed : seeds) {
     const Graph graph = awkward_graph(seed, seed % 5 == 0 ? 300 : 90);
     const long k = std::min<long>(graph.nodes(), 2 + seed % 7);
     const Laplacian kind = seed % 3 == 0 ? Laplacian::combinatorial : Laplacian::normalized;

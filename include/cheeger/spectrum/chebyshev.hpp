@@ -80,8 +80,7 @@ class ChebyshevEngine {
 
       const bool slow = shortfall > 1 && shortfall > previous / 3;
       const double seen = last_value() + worst_residual(other_.width()) + 1e-6 * goal_.top;
-      if (seen > top || watch.idle() > (goal_.rough() ? 0 : 1))
-        top = std::max({top, goal_.top, seen});
+      if (seen > top || watch.idle() > 0) top = std::max({top, goal_.top, seen});
       if (const auto reason = reason_to_stop(top, slow)) return *reason;
       const bool at_noise = worst_residual(goal_.count) < noise * goal_.top;
       const int patience = !at_noise ? 12 : shortfall < 1.5 ? 2 : 0;

@@ -201,8 +201,8 @@ class ModeSolver {
       engine.filter_noise(std::clamp(cutoff, 0.1 * top, std::max(0.45 * top, bulk.centre())), top);
     }
 
-    // A long filter magnifies what little lies above its top.
-    return engine.run(aim.rough() ? top : std::min(aim.top, top + 0.15 * bulk.width()));
+    // A long filter would magnify what lies above a guessed top, until it displaced a wanted pair.
+    return engine.run(aim.rough() ? top : aim.top);
   }
 
   Outcome precondition(bool fresh) {
