@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 
-file(STRINGS include/cheeger/core/version.hpp version_line REGEX "version =")
+file(STRINGS include/cheeger/detail/core/version.hpp version_line REGEX "version =")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(cheeger VERSION ${version} LANGUAGES CXX DESCRIPTION "Spectral partitioning and clustering")
 

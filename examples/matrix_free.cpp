@@ -3,7 +3,7 @@
 #include <cmath>
 #include <iostream>
 
-#include <cheeger/spectrum/smallest_eigenpairs.hpp>
+#include <cheeger/cheeger.hpp>
 
 int main() {
   constexpr int n = 400;

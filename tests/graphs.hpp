@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include <cheeger/graph/graph.hpp>
+#include <cheeger/detail/graph/graph.hpp>
 
 using Edges = std::vector<cheeger::Edge>;
 

@@ -7,9 +7,9 @@
 #include <numbers>
 #include <vector>
 
-#include <cheeger/core/random.hpp>
-#include <cheeger/core/run_control.hpp>
-#include <cheeger/graph/labels.hpp>
+#include <cheeger/detail/core/random.hpp>
+#include <cheeger/detail/core/run_control.hpp>
+#include <cheeger/detail/graph/labels.hpp>
 
 struct LabelledPoints {
   Eigen::MatrixXd points;

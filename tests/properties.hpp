@@ -8,7 +8,7 @@
 #include <numeric>
 #include <vector>
 
-#include <cheeger/graph/generators.hpp>
+#include <cheeger/detail/graph/generators.hpp>
 
 #include "graphs.hpp"
 

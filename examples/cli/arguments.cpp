@@ -6,8 +6,8 @@
 
 #include <CLI/CLI.hpp>
 
-#include <cheeger/core/version.hpp>
-#include <cheeger/io/numbers.hpp>
+#include <cheeger/detail/core/version.hpp>
+#include <cheeger/detail/io/numbers.hpp>
 
 #include "request.hpp"
 
@@ -177,8 +177,13 @@ void add_cluster(CLI::App& app, Request& request) {
       ->type_name("N");
   add_optional(command, "--min-k", request.min_k, "The fewest that auto may choose (1)")
       ->check(positive());
-  add_optional(command, "--max-k", request.max_k, "The most that auto may choose (100)")
+  add_optional(command, "--max-k", request.max_k, "The most that auto may choose (no limit)")
       ->check(positive());
+  add_optional(command, "--min-size", request.min_size,
+               "The smallest group that counts as a cluster")
+      ->check(positive());
+  add_output(command, "--levels", request.out.levels,
+             "Nested clusterings from coarse to fine, as CSV");
   command
       .add_option("--stability", request.stability,
                   "Cluster N times more with perturbed edges, and compare")

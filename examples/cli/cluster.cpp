@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include <cheeger/cluster/spectral_clustering.hpp>
 #include <cheeger/points.hpp>
 
 #include "job.hpp"

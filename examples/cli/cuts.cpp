@@ -5,11 +5,11 @@
 #include <utility>
 #include <vector>
 
-#include <cheeger/cluster/partition.hpp>
-#include <cheeger/cut/exact_cut.hpp>
-#include <cheeger/cut/local_cluster.hpp>
-#include <cheeger/cut/minimum_cut.hpp>
-#include <cheeger/cut/sweep_cut.hpp>
+#include <cheeger/detail/cut/exact_cut.hpp>
+#include <cheeger/detail/cut/local_cluster.hpp>
+#include <cheeger/detail/cut/minimum_cut.hpp>
+#include <cheeger/detail/cut/sweep_cut.hpp>
+#include <cheeger/detail/partition/partition.hpp>
 
 #include "job.hpp"
 

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include <cheeger/graph/components.hpp>
+#include <cheeger/detail/graph/components.hpp>
 
 #include "job.hpp"
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include <cheeger/graph/graph.hpp>
-#include <cheeger/io/node_names.hpp>
+#include <cheeger/detail/graph/graph.hpp>
+#include <cheeger/detail/io/node_names.hpp>
 
 namespace cli {
 
@@ -28,6 +28,7 @@ struct Findings {
   Points points = {};
   cheeger::NodeNames names = {};
   cheeger::Labels labels = {};
+  std::vector<cheeger::Labels> levels = {};  ///< From coarse to fine.
   std::vector<std::string> cluster_names = {};
   Eigen::VectorXd eigenvalues = {};
   cheeger::Index gap_after = 0;  ///< How many eigenvalues lie below the gap to mark; 0 for none.

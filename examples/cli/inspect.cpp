@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include <cheeger/graph/agreement.hpp>
-#include <cheeger/spectrum/laplacian_spectrum.hpp>
+#include <cheeger/cheeger.hpp>
+#include <cheeger/detail/graph/agreement.hpp>
 
 #include "job.hpp"
 

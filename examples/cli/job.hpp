@@ -8,9 +8,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include <cheeger/graph/graph.hpp>
-#include <cheeger/graph/measures.hpp>
-#include <cheeger/io/node_names.hpp>
+#include <cheeger/detail/graph/graph.hpp>
+#include <cheeger/detail/graph/measures.hpp>
+#include <cheeger/detail/io/node_names.hpp>
 
 #include "findings.hpp"
 #include "request.hpp"

@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include <cheeger/core/random.hpp>
-#include <cheeger/graph/components.hpp>
+#include <cheeger/detail/core/random.hpp>
+#include <cheeger/detail/graph/components.hpp>
 
 #include "svg.hpp"
 

@@ -1,5 +1,6 @@
 // The `cheeger` command: arguments, then input, then one command, then the outputs.
 
+#include <algorithm>
 #include <exception>
 #include <iostream>
 #include <map>
@@ -7,8 +8,8 @@
 #include <string>
 #include <utility>
 
-#include <cheeger/core/version.hpp>
-#include <cheeger/io/write.hpp>
+#include <cheeger/detail/core/version.hpp>
+#include <cheeger/detail/io/write.hpp>
 
 #include "job.hpp"
 #include "output.hpp"
@@ -66,6 +67,7 @@ void write_results(const Job& job) {
   });
   outputs.write(to.vectors, [&](std::ostream& out) { write_vectors(out, job.vectors, job.names); });
   outputs.write(to.part, [&](std::ostream& out) { write_metis_part(out, job.labels, job.names); });
+  outputs.write(to.levels, [&](std::ostream& out) { write_levels(out, job.levels, job.names); });
   outputs.write(to.svg, [&](std::ostream& out) { draw(out, job, job.request.run); });
   outputs.commit();
 }
@@ -73,10 +75,7 @@ void write_results(const Job& job) {
 ExitStatus run(Request request) {
   // Another result that asks for standard output takes it from the table.
   Destinations& to = request.out;
-  if (to.table == "-" &&
-      (to.report == "-" || to.svg == "-" || to.vectors == "-" || to.part == "-")) {
-    to.table.clear();
-  }
+  if (to.table == "-" && std::ranges::count(to.all(), "-") > 1) to.table.clear();
   check_destinations(request);
   const bool summarize = !request.quiet && !(answers_in_words(request) && to.table == "-");
   Job job{{}, std::move(request)};

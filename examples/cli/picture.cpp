@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include <cheeger/core/random.hpp>
-#include <cheeger/graph/labels.hpp>
+#include <cheeger/detail/core/random.hpp>
+#include <cheeger/detail/graph/labels.hpp>
 
 #include "svg.hpp"
 

@@ -10,7 +10,7 @@
 
 #include <unistd.h>
 
-#include <cheeger/core/run_control.hpp>
+#include <cheeger/detail/core/run_control.hpp>
 
 namespace cli {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include <cheeger/io/read_options.hpp>
+#include <cheeger/detail/io/read_options.hpp>
 
 namespace cli {
 
@@ -24,8 +24,11 @@ struct Destinations {
   std::string svg;
   std::string vectors;
   std::string part;
+  std::string levels;
 
-  [[nodiscard]] std::vector<std::string> all() const { return {table, report, svg, vectors, part}; }
+  [[nodiscard]] std::vector<std::string> all() const {
+    return {table, report, svg, vectors, part, levels};
+  }
 };
 
 struct Request {
@@ -54,6 +57,7 @@ struct Request {
   std::optional<double> regularization;
   bool no_refine = false;
   int stability = 0;
+  std::optional<int> min_size;
 
   // cut, partition and local
   std::string objective = "conductance";

@@ -9,8 +9,8 @@
 #include <string>
 #include <string_view>
 
-#include <cheeger/core/errors.hpp>
-#include <cheeger/core/types.hpp>
+#include <cheeger/detail/core/errors.hpp>
+#include <cheeger/detail/core/types.hpp>
 
 namespace cli {
 

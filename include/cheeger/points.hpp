@@ -3,8 +3,11 @@
 // Everything in cheeger.hpp, and the calls that start from points or pixels. Needs nanoflann.
 
 #include <cheeger/cheeger.hpp>
-#include <cheeger/points/affinity.hpp>
-#include <cheeger/points/cluster_points.hpp>
-#include <cheeger/points/model.hpp>
-#include <cheeger/points/neighbours.hpp>
-#include <cheeger/points/pixel_graph.hpp>
+#include <cheeger/cluster_points.hpp>
+#include <cheeger/detail/neighbours/affinity.hpp>
+#include <cheeger/detail/neighbours/neighbours.hpp>
+#include <cheeger/detail/neighbours/pixel_graph.hpp>
+
+#ifndef CHEEGER_COMPILED
+#include <cheeger/detail/points/calls.hpp>
+#endif

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include <cheeger/cheeger.hpp>
-#include <cheeger/io/read_graph.hpp>
+#include <cheeger/detail/io/read_graph.hpp>
 
 namespace {
 

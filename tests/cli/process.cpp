@@ -1,8 +1,8 @@
 #include <set>
 #include <string>
 
-#include <cheeger/core/version.hpp>
-#include <cheeger/graph/generators.hpp>
+#include <cheeger/detail/core/version.hpp>
+#include <cheeger/detail/graph/generators.hpp>
 
 #include "sandbox.hpp"
 

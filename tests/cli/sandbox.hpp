@@ -13,7 +13,7 @@
 #include <nlohmann/json.hpp>
 #include <sys/wait.h>
 
-#include <cheeger/io/write.hpp>
+#include <cheeger/detail/io/write.hpp>
 
 #include "catch.hpp"
 

@@ -2,8 +2,8 @@
 #include <limits>
 #include <vector>
 
-#include <cheeger/cluster/kmeans.hpp>
-#include <cheeger/cluster/pivoted_qr.hpp>
+#include <cheeger/detail/kmeans/kmeans.hpp>
+#include <cheeger/detail/kmeans/pivoted_qr.hpp>
 
 #include "catch.hpp"
 #include "point_sets.hpp"

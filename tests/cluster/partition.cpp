@@ -1,7 +1,7 @@
 #include <atomic>
 #include <cmath>
 
-#include <cheeger/cluster/partition.hpp>
+#include <cheeger/detail/partition/partition.hpp>
 
 #include "catch.hpp"
 #include "properties.hpp"

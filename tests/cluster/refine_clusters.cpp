@@ -1,7 +1,7 @@
 #include <atomic>
 #include <cmath>
 
-#include <cheeger/cluster/refine_clusters.hpp>
+#include <cheeger/detail/cut/refine_clusters.hpp>
 
 #include "catch.hpp"
 #include "properties.hpp"

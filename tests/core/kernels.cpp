@@ -1,8 +1,8 @@
 // Each instruction set's kernels against plain loops.
 
-#include <cheeger/core/block_kernels.hpp>
-#include <cheeger/spectrum/half_filter.hpp>
-#include <cheeger/spectrum/v_cycle.hpp>
+#include <cheeger/detail/core/block_kernels.hpp>
+#include <cheeger/detail/eigen/half_filter.hpp>
+#include <cheeger/detail/eigen/v_cycle.hpp>
 
 #include "catch.hpp"
 #include "properties.hpp"

@@ -1,8 +1,8 @@
 #include <atomic>
 #include <new>
 
-#include <cheeger/core/memory.hpp>
-#include <cheeger/core/parallel.hpp>
+#include <cheeger/detail/core/memory.hpp>
+#include <cheeger/detail/core/parallel.hpp>
 
 #include "catch.hpp"
 

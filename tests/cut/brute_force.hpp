@@ -8,7 +8,7 @@
 #include <numeric>
 #include <vector>
 
-#include <cheeger/graph/graph.hpp>
+#include <cheeger/detail/graph/graph.hpp>
 
 struct BestCuts {
   double conductance = std::numeric_limits<double>::infinity();

@@ -1,7 +1,7 @@
 #include <atomic>
 
-#include <cheeger/cut/exact_cut.hpp>
-#include <cheeger/cut/minimum_cut.hpp>
+#include <cheeger/detail/cut/exact_cut.hpp>
+#include <cheeger/detail/cut/minimum_cut.hpp>
 
 #include "brute_force.hpp"
 #include "catch.hpp"

@@ -1,4 +1,4 @@
-#include <cheeger/cut/improve_cut.hpp>
+#include <cheeger/detail/cut/improve_cut.hpp>
 
 #include "brute_force.hpp"
 #include "catch.hpp"

@@ -1,6 +1,6 @@
 #include <atomic>
 
-#include <cheeger/cut/local_cluster.hpp>
+#include <cheeger/detail/cut/local_cluster.hpp>
 
 #include "brute_force.hpp"
 #include "catch.hpp"

@@ -2,10 +2,10 @@
 #include <cmath>
 #include <numbers>
 
-#include <cheeger/cut/exact_cut.hpp>
-#include <cheeger/cut/recursive_bisection.hpp>
-#include <cheeger/cut/sweep_cut.hpp>
-#include <cheeger/graph/matrices.hpp>
+#include <cheeger/detail/cut/exact_cut.hpp>
+#include <cheeger/detail/cut/recursive_bisection.hpp>
+#include <cheeger/detail/cut/sweep_cut.hpp>
+#include <cheeger/detail/graph/matrices.hpp>
 
 #include "brute_force.hpp"
 #include "catch.hpp"

@@ -3,8 +3,8 @@
 #include <map>
 #include <vector>
 
-#include <cheeger/core/random.hpp>
-#include <cheeger/graph/agreement.hpp>
+#include <cheeger/detail/core/random.hpp>
+#include <cheeger/detail/graph/agreement.hpp>
 
 #include "catch.hpp"
 

@@ -1,7 +1,7 @@
 // Making a Graph: the conventions, every kind of Eigen input, and bad input.
 
-#include <cheeger/graph/component_graphs.hpp>
-#include <cheeger/graph/matrices.hpp>
+#include <cheeger/detail/graph/component_graphs.hpp>
+#include <cheeger/detail/graph/matrices.hpp>
 
 #include "catch.hpp"
 #include "properties.hpp"

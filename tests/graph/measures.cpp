@@ -1,7 +1,7 @@
-#include <cheeger/graph/coarsen.hpp>
-#include <cheeger/graph/components.hpp>
-#include <cheeger/graph/matrices.hpp>
-#include <cheeger/graph/measures.hpp>
+#include <cheeger/detail/graph/components.hpp>
+#include <cheeger/detail/graph/matrices.hpp>
+#include <cheeger/detail/graph/measures.hpp>
+#include <cheeger/detail/multilevel/coarsen.hpp>
 
 #include "catch.hpp"
 #include "properties.hpp"

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <cheeger/graph/generators.hpp>
+#include <cheeger/detail/graph/generators.hpp>
 
 #include "catch.hpp"
 #include "properties.hpp"

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include <cheeger/points/affinity.hpp>
+#include <cheeger/detail/neighbours/affinity.hpp>
 
 #include "catch.hpp"
 #include "point_sets.hpp"

@@ -7,7 +7,7 @@
 
 #include <Eigen/Eigenvalues>
 
-#include <cheeger/spectrum/smallest_eigenpairs.hpp>
+#include <cheeger/cheeger.hpp>
 
 #include "catch.hpp"
 #include "graphs.hpp"

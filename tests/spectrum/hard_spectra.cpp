@@ -1,6 +1,6 @@
 // Spectra on which single-vector and unpreconditioned solvers fail, at sizes for every engine.
 
-#include <cheeger/graph/generators.hpp>
+#include <cheeger/detail/graph/generators.hpp>
 
 #include "checks.hpp"
 #include "properties.hpp"

@@ -1,4 +1,4 @@
-#include <cheeger/graph/generators.hpp>
+#include <cheeger/detail/graph/generators.hpp>
 
 #include "checks.hpp"
 #include "properties.hpp"

@@ -2,7 +2,7 @@
 
 // Every reader and writer.
 
-#include <cheeger/io/read_graph.hpp>
-#include <cheeger/io/read_labels.hpp>
-#include <cheeger/io/read_points.hpp>
-#include <cheeger/io/write.hpp>
+#include <cheeger/detail/io/read_graph.hpp>
+#include <cheeger/detail/io/read_labels.hpp>
+#include <cheeger/detail/io/read_points.hpp>
+#include <cheeger/detail/io/write.hpp>

@@ -1,0 +1,3 @@
+#pragma once
+
+#include <cheeger/detail/cluster/spectral_clustering.hpp>

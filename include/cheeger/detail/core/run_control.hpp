@@ -1,0 +1,81 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+#include <cheeger/detail/core/errors.hpp>
+#include <cheeger/detail/core/simd.hpp>
+
+namespace cheeger {
+
+struct Progress {
+  std::string_view stage;  ///< What is running, such as "eigenvectors".
+  double fraction;         ///< An estimate, from 0 to 1, for that stage.
+};
+
+/// What every long call takes, as the member `run` of its options.
+struct RunControl {
+  std::uint64_t seed = 0;
+  /// 0 takes OpenMP's default. The count never changes a result.
+  int threads = 0;
+  /// Called on the calling thread. An exception from it reaches the caller.
+  std::function<void(const Progress&)> progress = {};
+  /// Set the flag, from any thread or a signal handler, and the call throws `Cancelled`.
+  const std::atomic<bool>* cancel = nullptr;
+};
+
+namespace detail {
+
+[[noreturn, gnu::cold, gnu::noinline]] inline void throw_cancelled() { throw Cancelled(); }
+
+inline void throw_if_set(const std::atomic<bool>* cancel) {
+  if (cancel != nullptr && cancel->load(std::memory_order_relaxed)) throw_cancelled();
+}
+
+/// A call's RunControl, resolved for this machine. Every internal stage takes one first.
+struct Context {
+  std::uint64_t seed;
+  int threads = 1;
+  Isa isa = best_isa();
+  std::function<void(const Progress&)> progress;
+  const std::atomic<bool>* cancel;
+  mutable bool workers_spread = false;  ///< For the parallel loop.
+
+  [[gnu::noinline]] explicit Context(const RunControl& run = {})
+      : seed(run.seed), progress(run.progress), cancel(run.cancel) {
+    require(run.threads >= 0, "threads is ", run.threads, "; it must be 0 (the default) or more");
+#ifdef _OPENMP
+    constexpr int most_threads = 256;
+    threads = std::min(run.threads > 0 ? run.threads : omp_get_max_threads(), most_threads);
+#endif
+  }
+
+  /// For a task that runs inside a parallel loop: one thread, no progress, a seed of its own.
+  [[nodiscard]] Context serial(std::uint64_t task_seed) const {
+    Context task({.seed = task_seed, .threads = 1, .cancel = cancel});
+    task.isa = isa;
+    return task;
+  }
+
+  void check_cancelled() const { throw_if_set(cancel); }
+
+  [[gnu::noinline]] void report(std::string_view stage, double fraction) const {
+    if (progress) progress({stage, std::clamp(fraction, 0.0, 1.0)});
+    check_cancelled();
+  }
+};
+
+inline Context without_progress(Context context) {
+  context.progress = nullptr;
+  return context;
+}
+
+}  // namespace detail
+}  // namespace cheeger

@@ -1,0 +1,168 @@
+#pragma once
+
+// The two-way cut of Cheeger's inequality: sweep the Fiedler vector, then improve on it.
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <cheeger/detail/cut/exact_cut.hpp>
+#include <cheeger/detail/cut/improve_cut.hpp>
+#include <cheeger/detail/eigen/lowest_pairs.hpp>
+#include <cheeger/detail/graph/component_graphs.hpp>
+
+namespace cheeger {
+
+/// The eigenpair is the normalized Laplacian's for conductance, and that of D − A for sparsity.
+struct SweepCut : Cut {
+  double lambda2 = 0;
+  Eigen::VectorXd fiedler = {};  ///< Of unit length.
+  double residual = 0;
+  bool converged = true;
+  /// No cut of the graph scores below this: λ₂ / 2, less the solver's error. 0 unless converged.
+  double lower_bound = 0;
+  /// The plain sweep scores at most this: √(2λ₂), times √(largest degree) for sparsity.
+  double upper_bound = 0;
+  std::vector<Node> order = {};  ///< The nodes, in the order of the plain sweep.
+  Eigen::VectorXd profile = {};  ///< Entry i is the score of the first i + 1 of them.
+};
+
+namespace detail {
+
+/// `whole` has one component.
+inline LowestPairs second_mode(const Context& context, const MassGraph& graph,
+                               const ComponentGraphs& whole) {
+  const Pencil pencil{graph.edges, graph.mass};
+  const EigenRequest request{
+      .count = 2, .tolerance = 5e-7, .small_world = whole.small_world(graph.edges)};
+  return whole.renumbered() ? lowest_pairs_renumbered(context, pencil, whole.nodes(0), request)
+                            : lowest_pairs(context, pencil, request);
+}
+
+/// The weights of the Fiedler vector and of one other column in a sum of the two.
+struct ModeMix {
+  double fiedler;
+  Index column;
+  double other;
+};
+
+inline Eigen::VectorXd mixed_modes(const Context& context, const LowestPairs& modes, Index nodes,
+                                   ModeMix mix) {
+  Eigen::VectorXd values(nodes);
+  parallel_for(context, nodes, 2 * light_grain, [&](Index i) {
+    values[i] = mix.fiedler * modes.at(i, 1) + mix.other * modes.at(i, mix.column);
+  });
+  return values;
+}
+
+/// Where eigenvalues lie near λ₂, the Fiedler vector is one of many smooth directions, and another
+/// often sweeps better. The best sweeps, the plain one among them, are then improved.
+inline TwoSides best_near_sweep(const Context& context, const MassGraph& graph,
+                                const LowestPairs& modes, TwoSides plain) {
+  std::vector<ModeMix> mixes;
+  for (Index column = 2; column < std::min<Index>(4, modes.columns()); ++column) {
+    if (modes.values[column] > (column == 2 ? 3 : 2) * modes.values[1]) break;
+    mixes.insert(mixes.end(), {{0, column, 1}, {1, column, 1}, {1, column, -1}});
+  }
+  context.report("improvement", 0);
+  std::vector<TwoSides> cuts = parallel_map(context, std::ssize(mixes), 1, [&](Chunk chunk) {
+    const Context own = context.serial(context.seed);
+    return sweep(own, graph, as_span(mixed_modes(own, modes, graph.nodes(), mixes[chunk.index])));
+  });
+  cuts.insert(cuts.begin(), std::move(plain));
+  std::stable_sort(cuts.begin(), cuts.end());
+  // Equal scores are mostly one cut, found twice.
+  const auto same = [](const TwoSides& a, const TwoSides& b) { return !a.clearly_beats(b); };
+  cuts.erase(std::unique(cuts.begin(), cuts.end(), same), cuts.end());
+  cuts.resize(std::min<std::size_t>(cuts.size(), 2));
+  parallel_for(context, std::ssize(cuts), 1, [&](Index i) {
+    const Context own = context.serial(Random(context.seed, i).bits());
+    cuts[i] = improved(own, graph, std::move(cuts[i]), 1);
+  });
+  context.report("improvement", 1);
+  return std::move(*std::min_element(cuts.begin(), cuts.end()));
+}
+
+/// x with Lx = 0 and Σ mass·x = 0, constant on each of two sides that no edge joins, as mass^½·x.
+/// An isolated node counts with mass 1, since its row of the normalized Laplacian is zero.
+inline Eigen::VectorXd second_null_vector(const MassGraph& graph, const Labels& sides) {
+  const Eigen::ArrayXd given = Eigen::ArrayXd::Map(graph.mass.data(), graph.nodes());
+  const Eigen::ArrayXd mass = (given > 0).select(given, 1);
+  const Eigen::ArrayXd inside = sides.cast<double>();
+  const double set = (mass * inside).sum();
+  const double rest = (mass * (1 - inside)).sum();
+  const double length = std::sqrt(set + rest);
+  return mass.sqrt() / std::sqrt(rest) * (1 - inside) * (std::sqrt(set) / length) -
+         mass.sqrt() / std::sqrt(set) * inside * (std::sqrt(rest) / length);
+}
+
+inline void set_bounds(const Context& context, const MassGraph& graph, const LowestPairs& modes,
+                       SweepCut& result) {
+  // Twice the largest degree over mass, so 2 for conductance.
+  const double top = range_of(context, {graph.edges, graph.mass, {}}).top;
+  result.lower_bound = modes.converged ? (modes.values[1] - modes.errors[1]) / 2 : 0;
+  result.upper_bound = std::sqrt(modes.values[1] + rounding_floor * top) * std::sqrt(top);
+}
+
+/// Fills in all of `result` but its `Cut`, in the Csr's units, and returns the two sides.
+inline TwoSides sweep_sides(const Context& context, const MassGraph& graph, bool textbook,
+                            SweepCut& result) {
+  const auto sweep_plainly = [&](const Eigen::VectorXd& values) {
+    const Buffer<Node> order = sorted_order(context, as_span(values));
+    result.order.assign(order.begin(), order.end());
+    result.profile = sweep_profile(context, graph, order);
+    return best_prefix(order, result.profile);
+  };
+  const ComponentGraphs pieces(context, graph.edges);
+  if (pieces.count() > 1) {
+    const Labels sides = largest_against_rest(pieces.labels());
+    result.fiedler = second_null_vector(graph, sides);
+    sweep_plainly(-sides.cast<double>());
+    return {sides, 0};
+  }
+
+  const LowestPairs modes = second_mode(context, graph, pieces);
+  result.fiedler = mixed_modes(context, modes, graph.nodes(), {1, 1, 0});
+  fix_sign(result.fiedler.data(), graph.nodes());
+  TwoSides plain = sweep_plainly(result.fiedler);
+  result.fiedler.array() *= Eigen::ArrayXd::Map(graph.mass.data(), graph.nodes()).sqrt();
+  result.lambda2 = modes.values[1];
+  result.residual = modes.residuals[1];
+  result.converged = modes.converged;
+  set_bounds(context, graph, modes, result);
+  if (textbook) return plain;
+  // Up to here, trying every cut takes milliseconds at most.
+  constexpr Index enumerable_nodes = 22;
+  if (graph.nodes() > enumerable_nodes)
+    return best_near_sweep(context, graph, modes, std::move(plain));
+  TwoSides exact = scored(context, graph, CutEnumeration(context, graph).best_sides());
+  return exact.clearly_beats(plain) ? exact : plain;
+}
+
+inline SweepCut sweep_cut(const Context& context, const Graph& graph, const CutOptions& options) {
+  const ObjectiveMass mass(graph.csr(), options.objective);
+  SweepCut result;
+  const TwoSides sides = sweep_sides(context, mass.view(), options.textbook, result);
+  static_cast<Cut&>(result) = describe_cut(context, graph, sides.labels, options.objective);
+  if (options.objective == Objective::sparsity) {
+    result.profile *= graph.weight_unit();
+    for (double* value :
+         {&result.lambda2, &result.residual, &result.lower_bound, &result.upper_bound}) {
+      *value *= graph.weight_unit();
+    }
+  }
+  return result;
+}
+
+}  // namespace detail
+
+/// A cut of low conductance, or sparsity, with Cheeger's bounds on the best one. `nodes` is the
+/// smaller side. A graph in pieces is cut between its largest component and the rest.
+SweepCut sweep_cut(const Adjacency auto& adjacency, const CutOptions& options = {}) {
+  const Graph& graph = detail::as_graph(adjacency, options.run);
+  return detail::sweep_cut(detail::context_for(graph, 2, options.run), graph, options);
+}
+
+}  // namespace cheeger

@@ -1,0 +1,83 @@
+#pragma once
+
+// What the two-way cuts share: their objective, their options and their result.
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include <cheeger/detail/graph/components.hpp>
+#include <cheeger/detail/graph/measures.hpp>
+#include <cheeger/detail/multilevel/levels.hpp>
+
+namespace cheeger {
+
+enum class Objective : std::uint8_t {
+  conductance,  ///< cut(S) / min(vol S, vol V∖S)
+  sparsity,     ///< cut(S) / min(|S|, |V∖S|)
+};
+
+struct CutOptions {
+  Objective objective = Objective::conductance;
+  /// `sweep_cut` and `recursive_bisection` then sweep the Fiedler vector and do nothing more.
+  bool textbook = false;
+  RunControl run = {};
+};
+
+struct Cut {
+  std::vector<Node> nodes = {};  ///< One side, in increasing order.
+  double cut_size = 0;           ///< The weight that leaves it.
+  double conductance = 0;
+  double sparsity = 0;
+};
+
+namespace detail {
+
+inline void require_two_nodes(Index nodes) {
+  require(nodes >= 2, "a cut needs two nodes, and the graph has ", nodes);
+}
+
+/// The masses by which an objective divides the cut.
+class ObjectiveMass {
+ public:
+  ObjectiveMass(const Csr& graph, Objective objective)
+      : graph_(graph), ones_(objective == Objective::sparsity ? graph.nodes() : 0, 1) {
+    require_two_nodes(graph.nodes());
+  }
+
+  [[nodiscard]] MassGraph view() const { return {graph_, ones_.empty() ? graph_.degrees : ones_}; }
+
+ private:
+  const Csr& graph_;
+  Buffer<double> ones_;
+};
+
+/// Lists the smaller side by the objective's measure, or in a tie the side of node 0.
+inline Cut describe_cut(const Context& context, const Graph& graph, const Labels& sides,
+                        Objective objective) {
+  const ClusterSums sums = cluster_sums(context, graph.csr(), sides, 2);
+  const std::vector<double>& mass = objective == Objective::sparsity ? sums.sizes : sums.volumes;
+  const int side = mass[1 - sides[0]] < mass[sides[0]] ? 1 - sides[0] : sides[0];
+  const double weight = sums.cuts[side];
+  Cut cut{.cut_size = weight * graph.weight_unit(),
+          .conductance = weight > 0 ? weight / std::min(sums.volumes[0], sums.volumes[1]) : 0,
+          .sparsity = weight / std::min(sums.sizes[0], sums.sizes[1]) * graph.weight_unit()};
+  cut.nodes.reserve(static_cast<std::size_t>(sums.sizes[side]));
+  for (Node node = 0; node < sides.size(); ++node) {
+    if (sides[node] == side) cut.nodes.push_back(node);
+  }
+  return cut;
+}
+
+/// Label 0 on the component with the most nodes, and 1 on the others.
+inline Labels largest_against_rest(const Components& components) {
+  std::vector<Index> sizes(components.count, 0);
+  for (const int label : components.labels) ++sizes[label];
+  const auto largest = std::max_element(sizes.begin(), sizes.end()) - sizes.begin();
+  Labels sides = components.labels;
+  for (int& label : sides) label = label == largest ? 0 : 1;
+  return sides;
+}
+
+}  // namespace detail
+}  // namespace cheeger

@@ -1,0 +1,281 @@
+#pragma once
+
+// Chebyshev-filtered subspace iteration (Zhou and Saad, 2007). Each round multiplies the block by a
+// polynomial that stays within ±1 on the unwanted eigenvalues and grows fast below them.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <cheeger/detail/eigen/goal.hpp>
+#include <cheeger/detail/eigen/half_filter.hpp>
+
+namespace cheeger::detail {
+
+/// Where a block's vectors come from, which decides what shows that none is missing.
+enum class Origin {
+  noise,     ///< Every eigenvector has a part in them, so amplifying it enough will do.
+  guesses,   ///< They may be exact and still not the lowest, so the guards must settle too.
+  searched,  ///< An earlier run has shown it.
+};
+
+class ChebyshevEngine {
+ public:
+  ChebyshevEngine(const Context& context, const Operator& op, const Goal& goal, Origin origin,
+                  Subspace& subspace)
+      : context_(context),
+        op_(op),
+        goal_(goal),
+        origin_(origin),
+        subspace_(subspace),
+        other_(subspace.vectors.with_rows(op.size())) {}
+
+  /// Lets the rounds that lose nothing by it run in half precision, by the operator's matrix.
+  void allow_half_precision(const SparseProduct& matrix) {
+    half_.emplace(context_, matrix, subspace_.vectors, other_);
+  }
+
+  /// Filters a block of noise, before any Ritz value is known. Wrong guesses only cost time.
+  void filter_noise(double cutoff, double top) {
+    Filter filter{cutoff, top};
+    // Of a zero eigenvalue over the noise. A wide block turns dependent sooner.
+    const double log_head_start =
+        6.5 - 1.3 * std::log(std::max(1.0, static_cast<double>(other_.width()) / 16));
+    filter.degree = std::min(20, filter.degree_for(log_dilution() + log_head_start, 0));
+    if (half_) {
+      half_->filter_noise(filter);
+      holds_images_ = true;
+    } else {
+      op_.apply(context_, filter.step_to(1), subspace_.vectors, other_);
+      continue_recurrence(filter, 0, filter.degree);
+    }
+    record(filter);
+  }
+
+  /// Iterates. `top` is a guess at the highest eigenvalue; if one shows up above it, the goal's
+  /// bound takes over.
+  Outcome run(double top) {
+    // Residuals that stop falling below this have met rounding error.
+    const double noise = other_.in_float() ? 5e-5 : 1e-14;
+    ProgressWatch watch;
+    for (double previous = std::numeric_limits<double>::infinity();; ++subspace_.iterations) {
+      if (!rayleigh_ritz(context_, op_, goal_.null_vectors, subspace_, other_,
+                         std::exchange(holds_images_, false))) {
+        // A column was lost, and what it had found with it.
+        history_.clear();
+        if (origin_ == Origin::searched) origin_ = Origin::noise;
+      }
+      subspace_.errors = ritz_errors(subspace_, goal_);
+      if (!subspace_.complete()) return Outcome::stalled;
+      // A filter whose top was too low has amplified the wrong end, and counts for nothing.
+      if (!history_.empty() && last_value() > history_.back().top) history_.pop_back();
+      const double shortfall = goal_.shortfall(subspace_);
+      // Unfiltered noise in the guards feigns a gap, and so too low a shortfall.
+      if (!history_.empty() || std::isfinite(previous)) watch.record(context_, shortfall);
+      if (shortfall <= 1 && search_left() <= 0 && settled()) return Outcome::converged;
+
+      const bool slow = shortfall > 1 && shortfall > previous / 3;
+      const double seen = last_value() + worst_residual(other_.width()) + 1e-6 * goal_.top;
+      if (seen > top || watch.idle() > 0) top = std::max({top, goal_.top, seen});
+      if (const auto reason = reason_to_stop(top, slow)) return *reason;
+      const bool at_noise = worst_residual(goal_.count) < noise * goal_.top;
+      const int patience = !at_noise ? 12 : shortfall < 1.5 ? 2 : 0;
+      if (shortfall > 1 && watch.idle() > patience) return Outcome::stalled;
+      // Within a cluster the values hardly move, so a cutoff lasts.
+      const int least_reach =
+          !goal_.rough() && starts_in_cluster() && goal_.straddled(subspace_, 0.05) ? 28 : 8;
+      const int reach = std::max(degree_, least_reach) * (slow ? 2 : 1);
+      Filter filter = plan(top, reach);
+      // What holds the pairs back may lie below the cutoff, where the plan does not see it.
+      if (slow && watch.idle() > (filter.cutoff > last_value() ? 0 : 1))
+        filter.degree = std::max(filter.degree, reach);
+      filter_ritz_vectors(filter, reach);
+      previous = shortfall;
+    }
+  }
+
+ private:
+  /// How much more a round may amplify the lowest vectors than the guards, which they would swamp.
+  [[nodiscard]] double log_headroom() const { return other_.in_float() ? 11 : 22; }
+
+  [[nodiscard]] double worst_residual(Index among) const {
+    return *std::max_element(subspace_.residuals.data(), subspace_.residuals.data() + among);
+  }
+
+  [[nodiscard]] double last_value() const { return subspace_.values[subspace_.values.size() - 1]; }
+  [[nodiscard]] double wanted_value() const { return subspace_.values[goal_.count - 1]; }
+
+  /// Whether the first filter has drawn even the guards to values that are set off from the rest.
+  [[nodiscard]] bool starts_in_cluster() const {
+    return subspace_.iterations == 0 && history_.size() == 1 && goal_.bulk &&
+           last_value() < 0.75 * goal_.bulk->bottom;
+  }
+
+  /// The logarithm of how much smaller than the block's noise any one eigenvector starts.
+  [[nodiscard]] double log_dilution() const {
+    return 0.5 * std::log(static_cast<double>(op_.size()) / static_cast<double>(other_.width()));
+  }
+
+  /// Small residuals do not show that nothing lower is hiding. Any such value must also have
+  /// been amplified enough to stand out from the noise; for an embedding, any that is clearly
+  /// lower.
+  [[nodiscard]] double hidden_value() const {
+    if (!goal_.rough()) return wanted_value();
+    const double clear = wanted_value() - rough_blind_spot * goal_.scale_of(wanted_value());
+    if (!goal_.last_marks_gap || goal_.count < 2) return clear;
+    return std::min(clear, subspace_.values[goal_.count - 2]);
+  }
+
+  [[nodiscard]] double search_left() const {
+    if (origin_ == Origin::searched) return 0;
+    double left = log_dilution() + (goal_.rough() ? 0 : 2);
+    for (const Filter& filter : history_) left -= filter.log_gain(hidden_value());
+    return left;
+  }
+
+  [[nodiscard]] bool settled() const {
+    // A cutoff far above the guards has amplified more vectors alike than the block can hold.
+    const bool blunt =
+        !goal_.rough() && !history_.empty() &&
+        history_.back().cutoff - wanted_value() > 8 * (last_value() - wanted_value()) &&
+        history_.back().rate(wanted_value()) < 0.5;
+    return (origin_ != Origin::guesses && !blunt) ||
+           goal_.guards_settled(subspace_, subspace_.residuals);
+  }
+
+  [[nodiscard]] std::optional<Outcome> reason_to_stop(double top, bool slow) const {
+    if (subspace_.iterations >= goal_.max_iterations) return Outcome::exhausted;
+    // Below this, each digit takes more products than the multilevel engine's set-up and cycles.
+    if (goal_.may_switch && last_value() < 0.004 * goal_.top) return Outcome::too_stiff;
+
+    const bool no_gap = slow && degree_ >= 40 && goal_.straddled(subspace_, 0.02) &&
+                        last_value() - wanted_value() < 1e-4 * (top - wanted_value());
+    // A block that holds a whole isolated cluster converges at the rate of the gap after it. One
+    // that just fills a cache line pays most for trying.
+    const Index worth = std::max<Index>(other_.width() == 16 ? 400 : 96, 6 * other_.width());
+    const bool within_cluster = starts_in_cluster() && plan(top, 1000).degree > worth;
+    if (goal_.may_widen && (no_gap || within_cluster)) return Outcome::too_narrow;
+    return std::nullopt;
+  }
+
+  /// Cuts off at the last guard, with the degree that the slowest wanted pair still needs. `reach`
+  /// is the degree on which the round may count.
+  [[nodiscard]] Filter plan(double top, int reach) const {
+    // The wanted values must gain even where they equal the last guard's.
+    const double margin = (top - wanted_value()) * 2 / (reach * reach);
+    Filter filter{std::max(last_value(), wanted_value() + margin), top};
+    filter.degree = std::max(settled() ? 2 : 3 * reach / 2,
+                             filter.degree_for(search_left() + 0.7, hidden_value()));
+    for (Index i = goal_.null_vectors; i < goal_.count + (goal_.rough() ? 0 : 1); ++i) {
+      const double shortfall =
+          i < goal_.count ? goal_.shortfall(subspace_, i) : goal_.guard_shortfall(subspace_);
+      if (shortfall <= 1) continue;
+      // Without a gap, the error falls only as fast as the residual does.
+      const double power = subspace_.errors[i] < subspace_.residuals[i] ? 1 : 1.5;
+      // A slow filter falls behind its plan, and a round more would cost several products.
+      const double spare = !goal_.rough() && filter.rate(subspace_.values[i]) < 0.4 ? 1.3 : 0.7;
+      const int degree =
+          filter.degree_for(power * std::log(shortfall) + spare, subspace_.values[i]);
+      filter.degree = std::max(filter.degree, degree);
+    }
+    return filter;
+  }
+
+  /// The leading pairs that need no more work, once the search for lower ones is over.
+  [[nodiscard]] Index done_count() const {
+    if (search_left() > 0 || !settled()) return 0;
+    Index done = goal_.null_vectors;
+    while (done < goal_.count - 1 && goal_.shortfall(subspace_, done) < 0.8) ++done;
+    return done;
+  }
+
+  void filter_ritz_vectors(Filter filter, int reach) {
+    // Ritz values move, so a long round would run on an outdated cutoff.
+    filter.degree = std::min(filter.degree, 3 * reach / 2);
+    // Finished vectors far below the rest would limit the degree, so they are set aside instead.
+    const int period = filter.degree_for(log_headroom(), std::min(subspace_.values[0], 0.0));
+    Index finished = 0;
+    if (filter.degree > 3 * period / 2) {
+      while (finished < goal_.count - 1 && goal_.shortfall(subspace_, finished) < 0.3 &&
+             subspace_.residuals[finished] < 1e-4 * filter.top) {
+        ++finished;
+      }
+      // Keeping them out takes dense products, which a few more degrees do not repay.
+      if (half_ && filter.degree_for(log_headroom(), subspace_.values[finished]) <= 3 * period / 2)
+        finished = 0;
+    }
+    const double lowest = finished > 0 ? subspace_.values[finished] : subspace_.values[0];
+    filter.degree = std::min(filter.degree, filter.degree_for(log_headroom(), lowest));
+    const Index done = done_count();
+    record(filter);
+    // Rounding leaves noise in proportion to the change, which without a gap far exceeds a
+    // residual.
+    if (half_ && finished == 0 && (goal_.rough() || filter.rate(wanted_value()) > 0.4)) {
+      half_->filter_ritz_vectors(filter, as_span(subspace_.values), done);
+      holds_images_ = goal_.rough();
+      return;
+    }
+    if (finished > 0)
+      set_aside_ = converted(context_, subspace_.vectors, other_.width(), other_.precision());
+
+    // T_1 x needs no product: M⁻¹K x is θx plus the residual.
+    Eigen::VectorXd t = subspace_.values;
+    for (Index i = 0; i < t.size(); ++i) t[i] = filter.t(t[i]);
+    parallel_chunks(context_, other_.rows(), other_.grain(), [&](Chunk chunk) {
+      add_scaled_columns(chunk, subspace_.vectors, t, -1 / filter.radius(), other_);
+    });
+    continue_recurrence(filter, finished, period);
+  }
+
+  /// From T_0 x in the subspace and T_1 x in `other_`, leaves T_degree x in the subspace.
+  void continue_recurrence(const Filter& filter, Index finished, int period) {
+    Vectors& newer = subspace_.vectors;
+    std::swap(newer, other_);
+    for (int degree = 2; degree <= filter.degree; ++degree) {
+      op_.apply(context_, filter.step_to(degree, &other_), newer, other_);
+      std::swap(newer, other_);
+      if (finished > 0 && degree % period == 0) {
+        remove_finished(finished, newer);
+        remove_finished(finished, other_);
+      }
+    }
+    if (finished > 0) copy_columns(context_, set_aside_, finished, newer);
+  }
+
+  void record(const Filter& filter) {
+    history_.push_back(filter);
+    degree_ = std::max(degree_, filter.degree);
+  }
+
+  /// Projects the first `finished` vectors that were set aside out of a block.
+  void remove_finished(Index finished, Vectors& block) const {
+    const auto overlaps = sum_grams(context_, block, 1, [&](Chunk chunk, double* sums) {
+      add_gram(context_.isa, chunk, set_aside_, block, op_.block_mass(), Entries::all, sums);
+    });
+    Eigen::MatrixXd coefficients = part_of(overlaps[0], 0, 0, finished, block.width());
+    std::transform(coefficients.data(), coefficients.data() + coefficients.size(),
+                   coefficients.data(), std::negate<>());
+    const Vectors factor = as_factor(coefficients, block);
+    const std::array terms{Term{&block, nullptr}, Term{&set_aside_, &factor, &block}};
+    parallel_chunks(context_, block.rows(), block.grain(),
+                    [&](Chunk chunk) { combine(context_.isa, chunk, terms); });
+  }
+
+  const Context& context_;
+  const Operator& op_;
+  const Goal& goal_;
+  Origin origin_;
+  Subspace& subspace_;
+  Vectors other_;
+  Vectors set_aside_;
+  std::optional<HalfFilter> half_;
+  bool holds_images_ = false;  ///< Whether `other_` is M⁻¹K times the vectors.
+  std::vector<Filter> history_;
+  int degree_ = 0;  ///< The highest so far.
+};
+
+}  // namespace cheeger::detail

@@ -1,0 +1,228 @@
+#pragma once
+
+// Drives the engines: changes the engine, the precision or the block's width when the iteration
+// shows that it was wrong.
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include <cheeger/detail/eigen/chebyshev.hpp>
+#include <cheeger/detail/eigen/multilevel.hpp>
+#include <cheeger/detail/eigen/polish.hpp>
+#include <cheeger/detail/eigen/request.hpp>
+#include <cheeger/detail/eigen/shape.hpp>
+
+namespace cheeger::detail {
+
+class EigenDriver {
+ public:
+  EigenDriver(const Context& context, const Pencil& pencil, const EigenRequest& request)
+      : context_(context), pencil_(pencil), request_(request), range_(range_of(context, pencil)) {}
+
+  LowestPairs solve_densely() {
+    const Index width = width_for(request_.count, request_.tolerance);
+    DensePairs pairs = dense_eigenpairs(context_, pencil_, std::min(pencil_.size(), width));
+    modes_ = {};
+    modes_.vectors = {pairs.vectors, pencil_.size(), width, Precision::full};
+    modes_.values = std::move(pairs.values);
+    settle_light_nodes(pencil_, range_, modes_);
+    make_ritz_pairs(modes_);
+    separate_tiny_values(context_, op(), pencil_.null_vectors(), range_.top, modes_);
+    modes_.errors = ritz_errors(modes_, goal());
+    return finished(true);
+  }
+
+  /// Float does most of the work at half the memory traffic, and double the rest.
+  LowestPairs solve_iteratively(Engine first_engine) {
+    modes_.engine = first_engine;
+    context_.report("eigenvectors", 0);
+    if (range_.lightest > 1e-12 && range_.heaviest < 1e12) {
+      searched_ = iterate(Precision::single) == Outcome::converged;
+      if (modes_.complete() && is_finite(modes_.values)) {
+        settle_light_nodes(pencil_, range_, modes_);
+        const Index lowest =
+            request_.tolerance < rough_tolerance ? pencil_.null_vectors() : request_.count - 1;
+        const bool resolved = modes_.values[lowest] > 1e-10 * range_.top;
+        if (searched_ && resolved && request_.tolerance >= rough_tolerance) return finished(true);
+        if (searched_ && resolved && confirm_in_double()) return finished(true);
+        modes_.vectors = converted(context_, modes_.vectors, modes_.columns(), Precision::full);
+      } else {
+        modes_.vectors = {};
+      }
+    }
+    const Outcome outcome = iterate(Precision::full);
+    require<LimitError>(
+        modes_.complete() && modes_.errors.size() == modes_.columns() && is_finite(modes_.values),
+        "the weights span too wide a range for the iterative engines");
+    // The goal aims at the very limit of double, and a stall just short of it is as good.
+    Goal lenient = goal();
+    lenient.error_floor = 1e-21;
+    const bool converged = outcome == Outcome::converged ||
+                           (outcome == Outcome::stalled && lenient.shortfall(modes_) <= 1);
+    separate_tiny_values(context_, op(), pencil_.null_vectors(), range_.top, modes_);
+    if (range_.lightest <= 1e-12) settle_light_nodes(pencil_, range_, modes_);
+    return finished(converged);
+  }
+
+ private:
+  /// Rounding a vector to float raises its value by up to this share of the largest eigenvalue.
+  static constexpr double float_floor = 1e-14;
+
+  LowestPairs finished(bool converged) {
+    for (Index i = 0; i < modes_.columns(); ++i) {
+      modes_.values[i] = std::max(modes_.values[i], 0.0);
+      modes_.errors[i] =
+          std::min(std::max(modes_.errors[i], rounding_floor * range_.top), modes_.values[i]);
+    }
+    modes_.converged = converged;
+    return std::move(modes_);
+  }
+
+  [[nodiscard]] PencilOperator op() const { return {context_, pencil_, modes_.vectors}; }
+
+  void make_ritz_pairs(Subspace& subspace) const {
+    Vectors residuals = subspace.vectors.with_rows(pencil_.size());
+    rayleigh_ritz(context_, PencilOperator(context_, pencil_, residuals), pencil_.null_vectors(),
+                  subspace, residuals);
+  }
+
+  /// Makes the wanted vectors and a guard orthonormal in double. Float's error estimates stand if
+  /// they meet the goal, and its values prove right.
+  bool confirm_in_double() {
+    const Goal aim = goal(Precision::full);
+    if (request_.tolerance < 5e-7 || aim.shortfall(modes_) > 1) return false;
+    Subspace exact{{pencil_.size(), request_.count + 1, Precision::full}};
+    const Index width = exact.vectors.width();
+    copy_columns(context_, modes_.vectors, width, exact.vectors);
+    make_ritz_pairs(exact);
+    if (!exact.complete()) return false;
+    exact.iterations = modes_.iterations;
+    exact.errors = modes_.errors.head(width);
+    for (Index i = pencil_.null_vectors(); i < request_.count; ++i) {
+      const double before = modes_.values[i];
+      if (std::abs(exact.values[i] - before) > 1e-5 * before) return false;
+    }
+    if (aim.shortfall(exact) > 1) return false;
+    static_cast<Subspace&>(modes_) = std::move(exact);
+    return true;
+  }
+
+  [[nodiscard]] Goal goal() const { return goal(modes_.vectors.precision()); }
+
+  [[nodiscard]] Goal goal(Precision precision) const {
+    const bool in_float = precision == Precision::single;
+    // Aiming a little lower in float lets the check in double pass at once.
+    const bool aim_lower = in_float && request_.tolerance < rough_tolerance;
+    return {.count = request_.count,
+            .null_vectors = pencil_.null_vectors(),
+            .tolerance = aim_lower ? std::max(0.9 * request_.tolerance, 4e-7) : request_.tolerance,
+            .top = range_.top,
+            .error_floor = in_float ? float_floor : 1e-27,
+            .max_iterations = request_.max_iterations,
+            .last_marks_gap = request_.last_marks_gap,
+            .may_widen = may_widen(pencil_.size(), request_.count, modes_.vectors.width()),
+            .may_switch = request_.engine == Engine::automatic};
+  }
+
+  /// A filter's product waits for a cache line on each edge, so a full line costs little more.
+  [[nodiscard]] Index first_width() const {
+    const Index width = width_for(request_.count, request_.tolerance);
+    const bool fill_line = modes_.engine == Engine::chebyshev &&
+                           request_.tolerance < rough_tolerance && pencil_.size() > light_grain;
+    return fill_line ? std::max<Index>(width, 16) : width;
+  }
+
+  Outcome iterate(Precision precision) {
+    bool fresh = modes_.vectors.rows() == 0;
+    if (fresh) {
+      const Index width = first_width();
+      require_block_memory(pencil_.size(), width, precision, 3);
+      modes_.vectors = {pencil_.size(), width, precision};
+    }
+    bool may_switch_back = request_.engine == Engine::automatic && !searched_;
+    // Each turn switches the engine, which happens at most three times, or widens the block, which
+    // has a limit.
+    for (;;) {
+      const bool filtering = modes_.engine == Engine::chebyshev;
+      const Outcome outcome = filtering ? filter(fresh) : precondition(fresh);
+      if (outcome == Outcome::too_stiff) {
+        modes_.engine = Engine::multilevel;
+        fresh = !searched_;
+      } else if (outcome == Outcome::too_narrow) {
+        widen(context_, pencil_.mass, modes_.vectors);
+        fresh = fresh && filtering && modes_.iterations == 0;
+      } else if (!filtering && std::exchange(may_switch_back, false) && is_too_high_for_levels()) {
+        modes_.engine = Engine::chebyshev;
+        fresh = true;
+      } else {
+        return outcome;
+      }
+    }
+  }
+
+  /// Coarse graphs represent only low eigenvectors, and a rough solve would not notice.
+  [[nodiscard]] bool is_too_high_for_levels() const {
+    const Index needed = request_.count - (request_.last_marks_gap && request_.count > 1 ? 2 : 1);
+    return goal().rough() && modes_.complete() && modes_.values[needed] > 0.1 * range_.top;
+  }
+
+  [[nodiscard]] bool guessed() const { return request_.start.size() > 0; }
+
+  [[nodiscard]] Vectors guesses() const {
+    Vectors vectors = modes_.vectors.with_rows(pencil_.size());
+    start_from_guesses(context_, pencil_.mass, pencil_.null_vectors(), request_, vectors);
+    return vectors;
+  }
+
+  Outcome filter(bool fresh) {
+    Goal aim = goal();
+    const PencilOperator op = this->op();
+
+    const Origin origin = searched_   ? Origin::searched
+                          : guessed() ? Origin::guesses
+                                      : Origin::noise;
+    ChebyshevEngine engine(context_, op, aim, origin, modes_);
+    constexpr Index floats_in_cache = 2'000'000;
+    if (op.rows().far_targets && modes_.vectors.in_float() &&
+        op.size() * modes_.vectors.width() > floats_in_cache)
+      engine.allow_half_precision(op.rows());
+    const Interval bulk = aim.bulk.emplace(bulk_of(pencil_));
+    const bool bulk_is_narrow = bulk.bottom > 0.15 * aim.top && aim.null_vectors == 1;
+    const double top = bulk_is_narrow ? std::min(aim.top, bulk.top + 0.05 * bulk.width()) : aim.top;
+    if (fresh && guessed()) {
+      modes_.vectors = guesses();
+    } else if (fresh) {
+      fill_start(context_, op.mass(), aim.null_vectors, 0, 0, modes_.vectors);
+
+      // Cutting into the bulk a little draws the guards to its edge, where they measure the gap.
+      const double cutoff = bulk.bottom + 0.08 * bulk.width();
+      engine.filter_noise(std::clamp(cutoff, 0.1 * top, std::max(0.45 * top, bulk.centre())), top);
+    }
+
+    // A long filter would magnify what lies above a guessed top, until it displaced a wanted pair.
+    return engine.run(aim.rough() ? top : aim.top);
+  }
+
+  Outcome precondition(bool fresh) {
+    require_block_memory(pencil_.size(), modes_.vectors.width(), modes_.vectors.precision(), 6);
+    const Goal aim = goal();
+    if (!hierarchy_) hierarchy_.emplace(context_, pencil_, modes_.vectors.width(), aim.rough());
+    if (fresh) modes_.values.resize(0);
+    MultilevelEngine engine(context_, *hierarchy_, aim, modes_);
+    return fresh ? engine.run_from_coarsest(guessed() ? guesses() : Vectors())
+                 : engine.run_from_vectors(searched_);
+  }
+
+  const Context& context_;
+  const Pencil& pencil_;
+  const EigenRequest& request_;
+  PencilRange range_;
+
+  LowestPairs modes_;
+  std::optional<Hierarchy> hierarchy_;
+  bool searched_ = false;
+};
+
+}  // namespace cheeger::detail

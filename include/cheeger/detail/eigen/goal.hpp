@@ -1,0 +1,178 @@
+#pragma once
+
+// When a block of Ritz pairs is good enough. The columns past the wanted ones are guards: they
+// speed the others up, measure the gap above them, and catch a value that would be skipped.
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <optional>
+
+#include <cheeger/detail/eigen/subspace.hpp>
+
+namespace cheeger::detail {
+
+/// Why an engine returned.
+enum class Outcome {
+  converged,
+  stalled,     ///< Rounding errors stop the progress.
+  too_narrow,  ///< A cluster of eigenvalues reaches from the wanted ones past the guards.
+  too_stiff,   ///< The values are so small that a preconditioner would be faster.
+  exhausted,   ///< The iterations are used up.
+};
+
+/// A tolerance from this up asks for an embedding, not for digits.
+inline constexpr double rough_tolerance = 1e-3;
+
+/// A rough solve may miss a value that lies within this share of one that it found.
+inline constexpr double rough_blind_spot = 0.05;
+
+struct Interval {
+  double bottom;
+  double top;
+
+  [[nodiscard]] double centre() const { return (bottom + top) / 2; }
+  [[nodiscard]] double width() const { return top - bottom; }
+};
+
+struct Goal {
+  Index count;
+  Index null_vectors;
+  double tolerance;
+  double top;          ///< A bound on the size of the eigenvalues.
+  double error_floor;  ///< What rounding leaves of any value, relative to `top`.
+  int max_iterations;
+  bool last_marks_gap = false;
+  bool may_widen = true;
+  bool may_switch = false;
+  /// Where the mass of the spectrum lies, if that is known.
+  std::optional<Interval> bulk = {};
+
+  [[nodiscard]] bool rough() const { return tolerance >= rough_tolerance; }
+
+  /// Without a gap, a residual counts this many times over. A vector may then be spread over many
+  /// equal eigenvalues, and a slightly lower one adds only its small share to the residual.
+  [[nodiscard]] double caution(const Subspace& subspace, Index i) const {
+    const Vectors& vectors = subspace.vectors;
+    const double share = static_cast<double>(vectors.width()) / static_cast<double>(vectors.rows());
+    const bool at_rounding_level = subspace.residuals[i] < 2e-14 * top;
+    return rough() || i >= count || at_rounding_level ? 1 : std::min(30.0, 5 / std::sqrt(share));
+  }
+
+  /// What a value's error is measured against. In a dense graph every value lies near the bulk, and
+  /// an embedding depends on its small distance from there.
+  [[nodiscard]] double scale_of(double value) const {
+    if (!rough() || !bulk) return std::abs(value);
+    return std::min(std::abs(value),
+                    std::max(std::abs(bulk->centre() - value), bulk->width() / 16));
+  }
+
+  [[nodiscard]] double allowed_error(const Subspace& subspace, Index i) const {
+    // An embedding gains nothing from digits of values far below its last one.
+    const double negligible = rough() ? 1e-3 * scale_of(subspace.values[count - 1]) : 0;
+    // A value this small may be the dense step's rounding error, and says nothing of the true one.
+    if (std::abs(subspace.values[count - 1]) < 1e-15 * top) return error_floor * top;
+    const bool marks_gap = last_marks_gap && i == count - 1 && i > 0;
+    return std::max({tolerance * std::max(scale_of(subspace.values[i]), negligible),
+                     error_floor * top,
+                     marks_gap ? (subspace.values[i] - subspace.values[i - 1]) / 5 : 0});
+  }
+
+  /// The factor by which pair i's residual has yet to fall; at most 1 when it is done.
+  [[nodiscard]] double shortfall(const Subspace& subspace, Index i) const {
+    const double allowed_residual = 10 * tolerance * top;
+    return std::max(std::sqrt(subspace.errors[i] / allowed_error(subspace, i)),
+                    subspace.residuals[i] / allowed_residual);
+  }
+
+  /// The first guard must be known well enough that it cannot belong below the last wanted value.
+  [[nodiscard]] double guard_shortfall(const Subspace& subspace) const {
+    const double room = std::abs(subspace.values[count] - subspace.values[count - 1]);
+    return std::sqrt(subspace.errors[count] / (room + allowed_error(subspace, count - 1)));
+  }
+
+  [[nodiscard]] double shortfall(const Subspace& subspace) const {
+    if (subspace.values.size() <= count || !is_finite(subspace.errors)) {
+      return std::numeric_limits<double>::max();
+    }
+    double worst = 0;
+    for (Index i = null_vectors; i < count; ++i) worst = std::max(worst, shortfall(subspace, i));
+    return rough() ? worst : std::max(worst, guard_shortfall(subspace));
+  }
+
+  /// A guard that is still on the move could be on its way below the wanted values.
+  [[nodiscard]] bool guards_settled(const Subspace& subspace, const Eigen::VectorXd& radii) const {
+    const Eigen::VectorXd& values = subspace.values;
+    for (Index guard = count; guard < values.size(); ++guard) {
+      const double room = std::max({(values[guard] - values[count - 1]) / 4,
+                                    0.01 * std::abs(values[guard]), error_floor * top});
+      const bool is_zero = null_vectors > 0 && values[guard] <= room;
+      if (radii[guard] > room && !is_zero) return false;
+    }
+    return true;
+  }
+
+  /// Whether the last guard is so near the last wanted value that it gives no gap to work with.
+  [[nodiscard]] bool straddled(const Subspace& subspace, double relative_gap) const {
+    const Eigen::VectorXd& values = subspace.values;
+    const double last = values[values.size() - 1];
+    return last - values[count - 1] < relative_gap * (last - std::min(values[0], 0.0));
+  }
+};
+
+/// The width of the block for `count` pairs.
+inline Index width_for(Index count, double tolerance) {
+  return block_width(count + std::max<Index>(2, count / (tolerance >= rough_tolerance ? 32 : 5)));
+}
+
+/// Errors of Ritz values, from their residuals. Some eigenvalue lies within a residual; its square
+/// over the gap to the spectrum outside the block is sharper where there is a gap.
+inline Eigen::VectorXd ritz_errors(const Subspace& subspace, const Goal& goal) {
+  const Eigen::VectorXd& values = subspace.values;
+  const Eigen::VectorXd& radii = subspace.residuals;
+  double outside = -std::numeric_limits<double>::infinity();
+  for (Index i = 0; i < values.size(); ++i) outside = std::max(outside, values[i] - radii[i]);
+  Eigen::VectorXd errors = radii;
+  for (Index i = 0; i < values.size(); ++i) {
+    const double gap = outside - values[i];
+    // The gap is itself an estimate, and a poor one where values crowd together.
+    const double safety = gap < 1e-3 * std::abs(values[i]) ? 6 : 2;
+    const double caution = goal.caution(subspace, i);
+    errors[i] *= caution * gap > safety * radii[i] ? safety * radii[i] / gap : caution;
+  }
+  return errors;
+}
+
+/// Follows the shortfall from one iteration to the next.
+class ProgressWatch {
+ public:
+  void record(const Context& context, double shortfall) {
+    first_ = std::max(first_, shortfall);
+    idle_ = shortfall < 0.7 * best_ ? 0 : idle_ + 1;
+    if (idle_ == 0) best_ = shortfall;
+    context.report("eigenvectors", best_ <= 1 ? 1 : 1 - std::log(best_) / std::log(first_));
+  }
+
+  /// A value that falls into the block raises the shortfall, and is a gain all the same.
+  void record(const Context& context, double shortfall, const Eigen::VectorXd& values) {
+    const double sum = std::reduce(values.data(), values.data() + values.size());
+    if (sum < 0.999 * sum_) {
+      sum_ = sum;
+      idle_ = -1;
+      best_ = std::max(best_, shortfall);
+    }
+    record(context, shortfall);
+  }
+
+  /// The iterations since the last real gain.
+  [[nodiscard]] int idle() const { return idle_; }
+
+ private:
+  double first_ = 2;
+  double best_ = std::numeric_limits<double>::infinity();
+  double sum_ = std::numeric_limits<double>::infinity();
+  int idle_ = 0;
+};
+
+}  // namespace cheeger::detail

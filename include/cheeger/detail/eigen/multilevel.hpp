@@ -1,0 +1,150 @@
+#pragma once
+
+// The multilevel engine: solve the coarsest graph densely, then carry its vectors up level by
+// level, improving them by LOBPCG with the levels below as the preconditioner.
+
+#include <algorithm>
+#include <utility>
+
+#include <cheeger/detail/eigen/goal.hpp>
+#include <cheeger/detail/eigen/lobpcg.hpp>
+
+namespace cheeger::detail {
+
+class MultilevelEngine {
+ public:
+  /// The subspace gives the width, and has room for the finest level.
+  MultilevelEngine(const Context& context, const Hierarchy& hierarchy, const Goal& goal,
+                   Subspace& subspace)
+      : context_(context),
+        hierarchy_(hierarchy),
+        goal_(goal),
+        subspace_(subspace),
+        width_(subspace.vectors.width()),
+        lobpcg_(context, hierarchy, shift(), subspace) {}
+
+  /// A caller's `guesses`, if they have rows, join the search on the finest level.
+  Outcome run_from_coarsest(Vectors guesses) {
+    Goal rough = goal_;
+    rough.tolerance = std::max(goal_.tolerance, 0.08);
+    rough.count = std::min(goal_.count + 1, width_ - 1);
+    const Index first = start_on_coarse_level();
+    for (Index level = first; level > 0; --level) {
+      // Small levels cost little, and are where a missing vector is easiest to find.
+      if (level == first || size(level) <= std::max(40 * width_, size(0) / 200)) {
+        iterate_roughly(rough, level == first ? 30 : 6, false);
+      } else {
+        lobpcg_.precondition(width_);
+        lobpcg_.step(false);
+      }
+      lobpcg_.refine();
+    }
+    if (guesses.rows() > 0) lobpcg_.step_along(std::move(guesses));
+    constexpr int probing_steps = 3;
+    return goal_.rough() ? iterate_roughly(goal_, steps_left(), true) : iterate(probing_steps);
+  }
+
+  /// Continues from vectors on the finest level. Unless they are `searched`, one may be missing.
+  Outcome run_from_vectors(bool searched) {
+    lobpcg_.start_on(0);
+    constexpr int probing_steps = 5;
+    return iterate(searched ? 0 : probing_steps);
+  }
+
+ private:
+  [[nodiscard]] Index size(Index level) const { return hierarchy_.pencil(level).size(); }
+  [[nodiscard]] int steps_left() const { return goal_.max_iterations - subspace_.iterations; }
+
+  /// A small share of the highest value in the block, as far as that is known.
+  [[nodiscard]] double shift() const {
+    const double highest =
+        subspace_.complete() ? subspace_.values[width_ - 1] : hierarchy_.estimate(width_);
+    const double epsilon = epsilon_of(subspace_.vectors);
+    return std::max(0.03 * highest, 1e3 * epsilon * epsilon * goal_.top);
+  }
+
+  /// Puts Ritz vectors on the coarsest level that has room for LOBPCG, and returns that level.
+  Index start_on_coarse_level() {
+    const Index coarsest = hierarchy_.levels() - 1;
+    const Eigen::MatrixXd& known = hierarchy_.coarsest().vectors;
+    Vectors vectors(known, size(coarsest), width_, subspace_.vectors.precision());
+    const Index room =
+        known.cols() >= 2 * width_ ? std::max(3 * width_, size(coarsest) + 1) : 3 * width_;
+    Index level = coarsest;
+    while (level > 0 && size(level) < room) {
+      Vectors finer = vectors.with_rows(size(--level));
+      interpolate(context_, transfer(context_, hierarchy_.coarse(level + 1).up, vectors),
+                  goal_.null_vectors, vectors, finer);
+      vectors = std::move(finer);
+    }
+    fill_start(context_, hierarchy_.pencil(level).mass, goal_.null_vectors,
+               std::min(width_, known.cols()), 0, vectors);
+    subspace_.vectors.resize_rows(vectors.rows());
+    copy_columns(context_, vectors, width_, subspace_.vectors);
+    lobpcg_.start_on(level);
+    return level;
+  }
+
+  /// Takes each step to halve the errors that it started from, which saves a last V-cycle. The
+  /// residuals are those from before that step. A coarse level's first step probes.
+  Outcome iterate_roughly(const Goal& goal, int most_steps, bool finest) {
+    ProgressWatch watch;
+    for (int done = 0; done < most_steps; ++done) {
+      const bool probing = !finest && done == 0;
+      lobpcg_.precondition(probing ? goal.count : width_);
+      subspace_.errors = 0.5 * lobpcg_.energy();
+      lobpcg_.step(done > (finest ? 1 : 0));  // P takes a block, and two steps mostly do.
+      if (!subspace_.complete()) return Outcome::stalled;
+      const double shortfall = goal.shortfall(subspace_);
+      if (finest) {
+        ++subspace_.iterations;
+        watch.record(context_, shortfall);
+      }
+      if (shortfall <= 1 && !probing) {
+        subspace_.errors *= 4;  // From likely errors to safe ones.
+        return Outcome::converged;
+      }
+      if (watch.idle() >= 6) return Outcome::stalled;
+    }
+    return Outcome::exhausted;
+  }
+
+  /// On the finest level. The first `probing_steps` give a missing vector time to grow.
+  Outcome iterate(int probing_steps) {
+    const bool in_float = subspace_.vectors.in_float();
+    ProgressWatch watch;
+    for (int done = 0;; ++done, ++subspace_.iterations) {
+      lobpcg_.precondition(done == 0 && probing_steps > 0 ? goal_.count : width_);
+      if (done >= probing_steps || steps_left() <= 0) {
+        if (!lobpcg_.orthonormal()) {
+          lobpcg_.start_on(0);
+          lobpcg_.precondition(width_);
+        }
+        if (!subspace_.complete()) return Outcome::stalled;
+        lobpcg_.measure(goal_);
+        const double shortfall = goal_.shortfall(subspace_);
+        watch.record(context_, shortfall, subspace_.values);
+        const bool searched =
+            probing_steps == 0 ||
+            (done >= probing_steps && goal_.guards_settled(subspace_, lobpcg_.radii()));
+        if (shortfall <= 1 && searched) return Outcome::converged;
+        if (steps_left() <= 0) return Outcome::exhausted;
+        const bool no_gap =
+            done >= 40 ? goal_.straddled(subspace_, 0.2)
+                       : watch.idle() >= 6 && !in_float && goal_.straddled(subspace_, 0.05);
+        if (goal_.may_widen && no_gap) return Outcome::too_narrow;
+        if (watch.idle() >= (in_float ? 6 : 30)) return Outcome::stalled;
+      }
+      lobpcg_.step(true);
+    }
+  }
+
+  const Context& context_;
+  const Hierarchy& hierarchy_;
+  const Goal& goal_;
+  Subspace& subspace_;
+  Index width_;
+  Lobpcg lobpcg_;
+};
+
+}  // namespace cheeger::detail

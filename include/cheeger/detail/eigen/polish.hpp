@@ -1,0 +1,66 @@
+#pragma once
+
+// What an accurate subspace still lacks when weights span many decades.
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include <cheeger/detail/eigen/pencil.hpp>
+#include <cheeger/detail/eigen/subspace.hpp>
+
+namespace cheeger::detail {
+
+/// A very light node barely counts in any norm, so its entries may be noise. This takes them from
+/// its neighbours, by the eigenvector equation.
+inline void settle_light_nodes(const Pencil& pencil, const PencilRange& range, Subspace& subspace) {
+  constexpr double light = 1e-6;
+  if (range.lightest >= light * range.heaviest) return;
+  const Buffer<double>& degrees = pencil.graph.degrees;
+  const double light_degree = light * *std::max_element(degrees.begin(), degrees.end());
+  std::vector<std::pair<double, Index>> heaviest_first;
+  for (Index node = 0; node < pencil.size(); ++node) {
+    if (degrees[node] < light_degree) heaviest_first.emplace_back(-degrees[node], node);
+  }
+  std::sort(heaviest_first.begin(), heaviest_first.end());
+  for (const auto& entry : heaviest_first) {
+    const Index u = entry.second;
+    for (Index column = pencil.null_vectors(); column < subspace.values.size(); ++column) {
+      const double pivot = pencil.diagonal(u) - subspace.values[column] * pencil.mass[u];
+      const double own = subspace.vectors.at(u, column);
+      // An entry that does count is as accurate as the rest of its vector.
+      if (pivot < 0.1 * pencil.diagonal(u) || std::abs(own) * std::sqrt(pencil.mass[u]) > 1e-4)
+        continue;
+      double sum = 0;
+      pencil.graph.for_each_neighbour(
+          u, [&](Node v, double w) { sum += w / pivot * subspace.vectors.at(v, column); });
+      subspace.vectors.set(u, column, sum);
+    }
+  }
+}
+
+/// A dense solve resolves values only to rounding error of the largest in the block. This solves
+/// again among those far below it, where sums over edges are still accurate.
+inline void separate_tiny_values(const Context& context, const Operator& op, Index null_vectors,
+                                 double resolved_to, Subspace& subspace) {
+  Index tiny = subspace.values.size();
+  for (int round = 0; round < 4; ++round) {
+    while (tiny > 0 && subspace.values[tiny - 1] >= 1e-5 * resolved_to) --tiny;
+    if (tiny <= null_vectors) return;
+    Vectors images = subspace.vectors.with_rows(op.size());
+    op.apply(context, {}, subspace.vectors, images);
+    const auto grams = project(context, op, subspace.vectors, images);
+    const RitzPairs low = ritz_pairs(context, part_of(grams[0], 0, 0, tiny, tiny),
+                                     part_of(grams[1], 0, 0, tiny, tiny), null_vectors, tiny, 1e3);
+    if (low.values.size() < tiny) return;
+    const Index columns = subspace.values.size();
+    RitzPairs all{subspace.values, Eigen::MatrixXd::Identity(columns, columns)};
+    std::copy_n(low.values.data(), tiny, all.values.data());
+    place(low.coefficients, 0, 0, all.coefficients);
+    adopt(context, op, all, subspace, images);
+    resolved_to = low.values[--tiny];
+  }
+}
+
+}  // namespace cheeger::detail

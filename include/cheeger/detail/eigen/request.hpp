@@ -1,0 +1,78 @@
+#pragma once
+
+// What a solve is asked and what it returns, and the rules for the size of its block.
+
+#include <algorithm>
+#include <optional>
+#include <span>
+
+#include <cheeger/detail/eigen/eigenpairs.hpp>
+#include <cheeger/detail/eigen/subspace.hpp>
+
+namespace cheeger::detail {
+
+inline constexpr int default_max_iterations = 500;
+
+/// Rounding may leave this share of the largest eigenvalue in any other, whatever its residual.
+inline constexpr double rounding_floor = 1e-19;
+
+struct EigenRequest {
+  Index count;
+  double tolerance = 1e-6;
+  Engine engine = Engine::automatic;
+  int max_iterations = default_max_iterations;
+  std::optional<bool> small_world = {};  ///< If the caller has measured it.
+  /// The last pair only measures the gap above the others, so a rough value will do where that is
+  /// wide.
+  bool last_marks_gap = false;
+  bool may_renumber = true;
+  Eigen::MatrixXd start = {};  ///< Guesses at x, if any.
+};
+
+/// The wanted pairs, then a few rougher ones.
+struct LowestPairs : Subspace {
+  bool converged = true;
+  Engine engine = Engine::dense;
+
+  [[nodiscard]] Index columns() const { return values.size(); }
+  [[nodiscard]] double at(Index node, Index column) const { return vectors.at(node, column); }
+};
+
+inline bool is_small_for(Index size, Index width, Engine engine) {
+  return engine == Engine::dense || size <= 3 * width ||
+         (engine == Engine::automatic && size <= std::max<Index>(80, 4 * width));
+}
+
+inline void require_block_memory(Index rows, Index width, Precision precision, int blocks) {
+  const double bytes = precision == Precision::single ? sizeof(float) : sizeof(double);
+  require_memory(static_cast<double>(rows) * static_cast<double>(width) * bytes * blocks,
+                 message("a solve for ", width, " vectors of ", rows, " rows"));
+}
+
+/// Any null vector, then the request's guesses, then noise in the guards at least.
+inline void start_from_guesses(const Context& context, std::span<const double> mass,
+                               Index null_vectors, const EigenRequest& request, Vectors& vectors) {
+  fill_start(context, mass, null_vectors, 0, 0, vectors);
+  const Eigen::MatrixXd& guesses = request.start;
+  for (Index column = 0; column < std::min(guesses.cols(), request.count); ++column) {
+    const double largest = largest_in_column(guesses, column);
+    for (Index i = 0; largest > 0 && i < vectors.rows(); ++i) {
+      vectors.set(i, null_vectors + column, guesses(i, column) / largest);
+    }
+  }
+}
+
+/// Adds columns of noise: as many again to a narrow block, and a quarter more to a wide one.
+inline void widen(const Context& context, std::span<const double> mass, Vectors& vectors) {
+  const Index width = vectors.width();
+  const Index wider = std::max<Index>(16, width + std::min(width, 16 + width / 4));
+  vectors = converted(context, vectors, wider, vectors.precision());
+  fill_start(context, mass, 0, width, width, vectors);
+}
+
+/// Whether a block may grow: up to a few times what was asked for, and well short of the problem.
+inline bool may_widen(Index size, Index count, Index width) {
+  return width < 4 * count + 128 && 7 * (width + 8) < size;
+}
+
+}  // namespace cheeger::detail

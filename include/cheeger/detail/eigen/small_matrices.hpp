@@ -1,0 +1,70 @@
+#pragma once
+
+// The few operations on small dense matrices that the engines need. Each use of an Eigen
+// expression costs every caller compile time, so they are instantiated here, once.
+
+#include <algorithm>
+#include <cmath>
+
+#include <cheeger/detail/core/block_kernels.hpp>
+#include <cheeger/detail/core/parallel.hpp>
+
+namespace cheeger::detail {
+
+[[gnu::noinline]] inline Eigen::MatrixXd transposed(const Eigen::MatrixXd& matrix) {
+  return matrix.transpose();
+}
+
+[[gnu::noinline]] inline Eigen::MatrixXd part_of(const Eigen::MatrixXd& matrix, Index row,
+                                                 Index column, Index rows, Index columns) {
+  return matrix.block(row, column, rows, columns);
+}
+
+[[gnu::noinline]] inline void place(const Eigen::MatrixXd& part, Index row, Index column,
+                                    Eigen::MatrixXd& matrix) {
+  matrix.block(row, column, part.rows(), part.cols()) = part;
+}
+
+inline void mirror_upper_triangle(Eigen::MatrixXd& matrix) {
+  for (Index j = 0; j < matrix.cols(); ++j) {
+    for (Index i = 0; i < j; ++i) matrix(j, i) = matrix(i, j);
+  }
+}
+
+template <class Plain>
+bool is_finite(const Plain& numbers) {
+  return std::all_of(numbers.data(), numbers.data() + numbers.size(),
+                     [](double x) { return std::isfinite(x); });
+}
+
+/// a · b. Eigen's product would lack wide registers, and would round by the thread count.
+[[gnu::noinline]] inline Eigen::MatrixXd product(const Context& context, const Eigen::MatrixXd& a,
+                                                 const Eigen::MatrixXd& b) {
+  // Columns are stored as the kernel's rows, so it computes bᵀ · aᵀ.
+  Eigen::MatrixXd padded = Eigen::MatrixXd::Zero(block_width(a.rows()), a.cols());
+  place(a, 0, 0, padded);
+  Eigen::MatrixXd result(padded.rows(), b.cols());
+  parallel_chunks(context, b.cols(), 32 + 1'000'000 / (padded.size() + 1), [&](Chunk chunk) {
+    multiply_rows(context.isa, chunk.end - chunk.begin, b.rows(), padded.rows(),
+                  b.data() + chunk.begin * b.rows(), padded.data(), Output::replace,
+                  &result(0, chunk.begin));
+  });
+  return part_of(result, 0, 0, a.rows(), b.cols());
+}
+
+/// aᵀ · form · b
+inline Eigen::MatrixXd sandwich(const Context& context, const Eigen::MatrixXd& a,
+                                const Eigen::MatrixXd& form, const Eigen::MatrixXd& b) {
+  return product(context, transposed(a), product(context, form, b));
+}
+
+[[gnu::noinline]] inline double inner_product(Index size, const double* x, const double* y) {
+  return Eigen::VectorXd::Map(x, size).dot(Eigen::VectorXd::Map(y, size));
+}
+
+/// y += factor · x
+[[gnu::noinline]] inline void add_times(Index size, double factor, const double* x, double* y) {
+  Eigen::VectorXd::Map(y, size) += factor * Eigen::VectorXd::Map(x, size);
+}
+
+}  // namespace cheeger::detail

@@ -1,0 +1,3 @@
+#pragma once
+
+#include <cheeger/detail/io/read_options.hpp>

@@ -1,0 +1,187 @@
+#pragma once
+
+// What every graph reader returns, and the one rule for direction and repeats.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <utility>
+
+#include <cheeger/detail/graph/graph.hpp>
+#include <cheeger/detail/io/node_names.hpp>
+#include <cheeger/detail/io/pieces.hpp>
+#include <cheeger/detail/io/read_options.hpp>
+
+namespace cheeger {
+
+/// Each entry of the file became an edge, a dropped loop (see `Graph`), a zero or a repeat.
+struct GraphFile : Remarks {
+  Graph graph = {};
+  NodeNames names = {};
+  GraphFormat format = GraphFormat::automatic;
+  /// A row for each node and a column for each of METIS's constraints, or empty.
+  Eigen::MatrixXd node_weights = {};
+  bool weighted = false;
+  /// Every edge was listed both ways with equal weight, up to rounding, and counts once.
+  bool mirrored = false;
+  Index entries = 0;
+  Index zeros = 0;
+  /// Entries merged into an earlier one, mirror images aside. With weights, they add up.
+  Index repeats = 0;
+};
+
+namespace detail {
+
+/// Both ends of a slot that no row has filled.
+inline constexpr Node no_node = -1;
+
+inline void require_node_count(Index nodes, const ReadOptions& options) {
+  require_node_count(nodes);
+  require<LimitError>(nodes <= options.max_nodes, "the graph has ", nodes,
+                      " nodes, and max_nodes is ", options.max_nodes);
+}
+
+inline double arc_weight(const Csr& rows, Index from, Index to) {
+  const Index entry = find_entry(rows, from, to);
+  return entry < 0 ? 0 : rows.weight(entry);
+}
+
+inline Arcs allocate_arcs(Index count, bool weighted) {
+  // With the two copies that sorting them into rows takes.
+  require_memory(static_cast<double>(count) * (weighted ? 72 : 32),
+                 message("a file of ", count, " entries"));
+  return {Buffer<Node>(count), Buffer<Node>(count), Buffer<double>(weighted ? count : 0)};
+}
+
+/// Fills one piece's slots in a list of arcs, and on leaving marks those that are left over.
+class ArcWriter {
+ public:
+  ArcWriter(Arcs& arcs, const Pieces& pieces, Index piece)
+      : from_(arcs.from.data()),
+        to_(arcs.to.data()),
+        weights_(arcs.weights.empty() ? nullptr : arcs.weights.data()),
+        slot_(pieces.first_slot(piece)),
+        end_(pieces.first_slot(piece + 1)) {}
+
+  ArcWriter(const ArcWriter&) = delete;
+  ArcWriter& operator=(const ArcWriter&) = delete;
+
+  ~ArcWriter() {
+    while (slot_ < end_) add(no_node, no_node, 0);
+  }
+
+  void add(Index from, Index to, double weight) {
+    from_[slot_] = static_cast<Node>(from);
+    to_[slot_] = static_cast<Node>(to);
+    if (weights_ != nullptr) weights_[slot_] = weight;
+    ++slot_;
+  }
+
+ private:
+  Node* from_;
+  Node* to_;
+  double* weights_;
+  Index slot_;
+  Index end_;
+};
+
+struct ArcTally {
+  Index entries = 0;
+  Index zeros = 0;
+  Index loops = 0;
+  std::uint64_t fingerprint = 0;
+  double upward = 0;  ///< The weight of the arcs that lead to a higher node.
+  double downward = 0;
+
+  [[nodiscard]] Index proper() const { return entries - zeros - loops; }
+
+  void operator+=(const ArcTally& other) {
+    entries += other.entries;
+    zeros += other.zeros;
+    loops += other.loops;
+    fingerprint += other.fingerprint;
+    upward += other.upward;
+    downward += other.downward;
+  }
+};
+
+inline ArcTally tally_arcs(const Context& context, const Arcs& arcs) {
+  return parallel_sum(context, arcs.size(), 8 * light_grain, ArcTally{}, [&](Chunk chunk) {
+    ArcTally tally;
+    for (Index arc = chunk.begin; arc < chunk.end; ++arc) {
+      if (arcs.from[arc] == no_node) continue;
+      const double weight = arcs.weights.empty() ? 1 : arcs.weights[arc];
+      ++tally.entries;
+      if (weight == 0) {
+        ++tally.zeros;
+      } else if (arcs.from[arc] == arcs.to[arc]) {
+        ++tally.loops;
+      } else {
+        tally.fingerprint += mirror_fingerprint(arcs.from[arc], arcs.to[arc], weight);
+        tally.upward += arcs.from[arc] < arcs.to[arc] ? weight : 0;
+        tally.downward += arcs.from[arc] > arcs.to[arc] ? weight : 0;
+      }
+    }
+    return tally;
+  });
+}
+
+/// Whether each arc has a mirror image that differs only by rounding, in float or in the last
+/// printed digit. That is judged beside the heaviest arcs at its ends, since a light one may be
+/// what a subtraction left.
+inline bool mirrored_up_to_rounding(const Context& context, Index nodes, const Arcs& arcs,
+                                    const ArcTally& tally) {
+  constexpr double rounding = 1e-4;
+  constexpr double as_good_as_zero = 1e-7;
+  if (tally.proper() == 0 || std::abs(tally.upward - tally.downward) > rounding * tally.upward)
+    return false;
+  const Csr rows = assemble_rows(context, nodes, arcs, Direction::as_given);
+  Buffer<double> heaviest(nodes, 0);
+  parallel_for(context, nodes, rows.grain(), [&](Index u) {
+    rows.for_each_neighbour(u, [&](Node, double w) { heaviest[u] = std::max(heaviest[u], w); });
+  });
+  return parallel_sum(context, nodes, rows.grain(), Index{0}, [&](Chunk chunk) {
+           Index unmatched = 0;
+           for (Index u = chunk.begin; u < chunk.end && unmatched == 0; ++u) {
+             rows.for_each_neighbour(u, [&](Node v, double weight) {
+               const double mirror = arc_weight(rows, v, u);
+               const double allowed =
+                   (mirror > 0 ? rounding : as_good_as_zero) * std::min(heaviest[u], heaviest[v]);
+               unmatched += static_cast<Index>(std::abs(weight - mirror) > allowed);
+             });
+           }
+           return unmatched;
+         }) == 0;
+}
+
+/// Makes the graph of a file's entries. Direction is ignored. Repeats collapse, or add up if they
+/// have weights, except that a file which lists every edge both ways alike counts each once.
+inline GraphFile merge_arcs(const Context& context, Arcs arcs, const ArcTally& tally,
+                            NodeNames names, GraphFormat format) {
+  GraphFile file{{}, {}, std::move(names), format};
+  file.weighted = !arcs.weights.empty();
+  file.mirrored = tally.proper() > 0 && tally.fingerprint == 0;
+  file.entries = tally.entries;
+  file.zeros = tally.zeros;
+  if (file.mirrored || file.zeros > 0) {
+    parallel_for(context, arcs.size(), 8 * light_grain, [&](Index arc) {
+      const bool zero = file.weighted && arcs.weights[arc] == 0;
+      const bool mirror_image = file.mirrored && arcs.from[arc] > arcs.to[arc];
+      arcs.to[arc] = zero || mirror_image ? arcs.from[arc] : arcs.to[arc];
+    });
+  }
+  context.report("building the graph", 0);
+  if (file.weighted && !file.mirrored &&
+      mirrored_up_to_rounding(context, file.names.size(), arcs, tally)) {
+    file.mirrored = true;
+    for (double& weight : arcs.weights) weight -= weight / 2;  // Never 0, unlike the half.
+  }
+  const auto assemble = file.weighted ? assemble_rows : assemble_pattern;
+  Csr rows = assemble(context, file.names.size(), arcs, Direction::both_ways);
+  file.graph = Graph(context, {std::move(rows), 1, tally.loops});
+  file.repeats = std::max<Index>(0, tally.proper() - file.graph.edges() * (file.mirrored ? 2 : 1));
+  return file;
+}
+
+}  // namespace detail
+}  // namespace cheeger

@@ -1,0 +1,161 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <numeric>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <cheeger/detail/core/errors.hpp>
+#include <cheeger/detail/io/numbers.hpp>
+
+namespace cheeger {
+
+/// What a file calls each node.
+class NodeNames {
+ public:
+  NodeNames() = default;
+
+  /// The numbers 1 … count.
+  explicit NodeNames(Index count) : size_(count) {}
+
+  explicit NodeNames(const std::vector<std::string>& names) {
+    for (const auto& name : names) push_back(name);
+  }
+
+  [[nodiscard]] Index size() const { return size_; }
+
+  /// Whether node i is called i + 1, for want of names.
+  [[nodiscard]] bool numbered() const { return ends_.empty(); }
+
+  std::string operator[](Index node) const {
+    detail::require(node >= 0 && node < size_, "node ", node, " is outside 0 to ", size_ - 1);
+    return numbered() ? detail::message(node + 1) : std::string(stored(node));
+  }
+
+  /// Internal: a name without a copy, unless the nodes are `numbered()`.
+  [[nodiscard]] std::string_view stored(Index node) const {
+    const std::size_t begin = node == 0 ? 0 : ends_[node - 1];
+    return {letters_.data() + begin, ends_[node] - begin};
+  }
+
+  void push_back(std::string_view name) {
+    detail::require(size_ == std::ssize(ends_), "numbered nodes cannot be given more names");
+    letters_ += name;
+    ends_.push_back(letters_.size());
+    ++size_;
+  }
+
+ private:
+  Index size_ = 0;
+  std::string letters_;
+  std::vector<std::size_t> ends_;
+};
+
+namespace detail {
+
+/// Numbers distinct names by first appearance: a hash table with linear probing.
+class NameIndex {
+ public:
+  NameIndex() = default;
+
+  explicit NameIndex(const NodeNames& names) {
+    for (Index node = 0; node < names.size(); ++node) {
+      if (add(names[node]) != node) fail("two nodes are called ", shown(names[node]));
+    }
+  }
+
+  /// −1 for an unknown name.
+  [[nodiscard]] Node find(std::string_view name) const {
+    return slots_[place(name, hash_of(name))].node;
+  }
+
+  Node add(std::string_view name) { return add(name, hash_of(name)); }
+
+  /// As `add` for each, but several times faster in a large table, whose memory is fetched ahead.
+  std::vector<Node> add_all(const NodeNames& batch) {
+    constexpr Index ahead = 8;
+    std::vector<std::uint32_t> hashes(batch.size() + 2 * ahead);
+    for (Index i = 0; i < batch.size(); ++i) hashes[i] = hash_of(batch.stored(i));
+    std::vector<Node> nodes(batch.size());
+    for (Index i = 0; i < batch.size(); ++i) {
+      const std::size_t mask = slots_.size() - 1;
+      __builtin_prefetch(&slots_[hashes[i + 2 * ahead] & mask]);
+      const Node likely = slots_[hashes[i + ahead] & mask].node;
+      if (likely >= 0) __builtin_prefetch(names_.stored(likely).data());
+      nodes[i] = add(batch.stored(i), hashes[i]);
+    }
+    return nodes;
+  }
+
+  [[nodiscard]] Index size() const { return names_.size(); }
+  NodeNames release() { return std::move(names_); }
+
+ private:
+  struct Slot {
+    std::uint32_t hash = 0;
+    Node node = -1;
+  };
+
+  static std::uint32_t hash_of(std::string_view name) {
+    return static_cast<std::uint32_t>(std::hash<std::string_view>()(name));
+  }
+
+  [[nodiscard]] std::size_t place(std::string_view name, std::uint32_t hash) const {
+    const std::size_t mask = slots_.size() - 1;
+    std::size_t at = hash & mask;
+    while (slots_[at].node >= 0 &&
+           (slots_[at].hash != hash || names_.stored(slots_[at].node) != name)) {
+      at = (at + 1) & mask;
+    }
+    return at;
+  }
+
+  Node add(std::string_view name, std::uint32_t hash) {
+    Slot& slot = slots_[place(name, hash)];
+    if (slot.node >= 0) return slot.node;
+    require<LimitError>(size() < INT32_MAX - 1, "there are too many different names");
+    const auto node = static_cast<Node>(size());
+    slot = {hash, node};
+    names_.push_back(name);
+    if (3 * size() > std::ssize(slots_)) grow();
+    return node;
+  }
+
+  void grow() {
+    for (const Slot slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+      if (slot.node >= 0) slots_[place(names_.stored(slot.node), slot.hash)] = slot;
+    }
+  }
+
+  NodeNames names_;
+  std::vector<Slot> slots_ = std::vector<Slot>(64);
+};
+
+/// The node that each line stands for, in a file of one value a line: by rising number if every
+/// name is a number, and otherwise in the nodes' own order.
+inline std::vector<Node> line_order(const NodeNames& names) {
+  std::vector<Node> order(names.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (names.numbered()) return order;
+  std::vector<Index> numbers(names.size());
+  for (const Node node : order) {
+    numbers[node] = whole_number(names.stored(node));
+    if (numbers[node] < 0) return order;
+  }
+  std::sort(order.begin(), order.end(), [&](Node a, Node b) { return numbers[a] < numbers[b]; });
+  return order;
+}
+
+/// Whether a spreadsheet would run a name, or the name after its leading apostrophes, as a formula.
+inline bool looks_like_formula(std::string_view name) {
+  name.remove_prefix(std::min(name.find_first_not_of("' "), name.size()));
+  return !name.empty() && contains("=+-@\t\r", name[0]) &&
+         !(name[0] == '-' && whole_number(name.substr(1)) >= 0);
+}
+
+}  // namespace detail
+}  // namespace cheeger

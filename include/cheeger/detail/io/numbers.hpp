@@ -1,0 +1,97 @@
+#pragma once
+
+// From a cell's text to a number, whatever the locale.
+
+#include <algorithm>
+#include <charconv>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <cheeger/detail/core/types.hpp>
+
+namespace cheeger::detail {
+
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+inline bool contains(std::string_view text, char c) {
+  return text.find(c) != std::string_view::npos;
+}
+
+inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+inline std::string lowercase(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
+/// A cell as a message shows it: in quotes, short, and without control characters.
+inline std::string shown(std::string_view cell) {
+  constexpr std::size_t longest = 40;
+  std::string text(cell.substr(0, longest));
+  for (char& c : text) c = static_cast<unsigned char>(c) < ' ' ? '?' : c;
+  return '"' + text + (cell.size() > longest ? "...\"" : "\"");
+}
+
+/// The value of plain digits with no sign or leading zero, and otherwise −1.
+inline Index whole_number(std::string_view text) {
+  if (text.empty() || text.size() > 18 || (text[0] == '0' && text.size() > 1)) return -1;
+  Index value = 0;
+  for (const char c : text) {
+    if (!is_digit(c)) return -1;
+    value = 10 * value + (c - '0');
+  }
+  return value;
+}
+
+/// A number with a decimal point, as C writes it. It may be NaN or infinite.
+inline std::optional<double> plain_number(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  double value = 0;
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  if (error != std::errc() || stop != end) return std::nullopt;
+  return value;
+}
+
+/// Whether the text is a whole number in groups of three digits, such as 12,345.
+inline bool is_grouped(std::string_view text, char mark) {
+  if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
+  if (text.size() < 5 || text.size() % 4 == 0 || text[0] == '0') return false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if ((text.size() - i) % 4 == 0 ? text[i] != mark : !is_digit(text[i])) return false;
+  }
+  return true;
+}
+
+/// How a file writes its numbers.
+struct NumberStyle {
+  char decimal = '.';
+  bool thousands = false;  ///< Whether the other mark may group thousands.
+
+  [[nodiscard]] std::optional<double> parse(std::string_view text) const {
+    if (decimal == '.') {
+      const auto value = plain_number(text);
+      if (value || !thousands) return value;
+    }
+    const char other = decimal == '.' ? ',' : '.';
+    const std::size_t point = std::min(text.find(decimal), text.size());
+    std::string plain(text.substr(0, point));
+    if (thousands && is_grouped(plain, other)) std::erase(plain, other);
+    if (contains(plain, other)) return std::nullopt;
+    if (point < text.size()) plain.append(".").append(text.substr(point + 1));
+    return plain_number(plain);
+  }
+};
+
+/// Whether a cell is a number in any style, or stands for a missing one.
+inline bool is_numeric(std::string_view cell) {
+  return NumberStyle{'.', true}.parse(cell) || NumberStyle{',', true}.parse(cell) ||
+         is_one_of(cell, {"NA", "N/A", "n/a", "#N/A", "NULL", "null"});
+}
+
+}  // namespace cheeger::detail

@@ -1,0 +1,224 @@
+#pragma once
+
+// k-means: several starts on a sample of the rows, then the best of them on all rows.
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include <cheeger/detail/kmeans/input.hpp>
+#include <cheeger/detail/kmeans/lloyd.hpp>
+#include <cheeger/detail/kmeans/swaps.hpp>
+
+namespace cheeger {
+
+struct KMeansOptions {
+  int starts = 0;  ///< 0 takes up to ten: fewer where k and the dimension make each one costly.
+  int max_iterations = 300;
+  /// Stop once moving the centres gains this share of the inertia. 0 runs until no point moves.
+  double tolerance = 2e-5;
+  RunControl run = {};
+};
+
+struct KMeans {
+  Labels labels;
+  Eigen::MatrixXd centres;  ///< Row c is the mean of cluster c.
+  double inertia = 0;       ///< The sum of squared distances from the points to their centres.
+  int iterations = 0;       ///< Of Lloyd's algorithm on all points.
+  bool converged = false;
+};
+
+namespace detail {
+
+/// The defaults suit a spectral embedding, whose labels are refined on the graph afterwards.
+struct KMeansEffort {
+  int starts = 0;
+  Index sample = 2048;  ///< Rows for the starts; never fewer than 48 for each cluster.
+  double work = 8e6;    ///< Automatic starts take about this much, in rows × k × width.
+  int passes = 1;       ///< Iterations on all rows, where the starts had a sample.
+  int max_iterations = 40;
+  double tolerance = 1e-3;
+};
+
+/// Swaps and Lloyd's iteration, in turn, until they no longer help.
+template <class T>
+void swap_until_stable(const Context& context, const Block<T>& rows, Clusters<T>& clusters,
+                       int max_iterations, double tolerance) {
+  constexpr int most_rounds = 16;
+  for (int round = 0; round < most_rounds && swap_centres(context, rows, clusters); ++round) {
+    const double before = clusters.inertia();
+    lloyd(context, rows, clusters, max_iterations, tolerance);
+    const double typical_scatter = before / static_cast<double>(clusters.centres.rows());
+    if (before - clusters.inertia() <= typical_scatter / 10) break;
+  }
+}
+
+/// One number from each of `count` equal stretches of 0 … size − 1, in random order.
+inline std::vector<Index> spread_sample(Index size, Index count, Random& random) {
+  std::vector<Index> chosen(count);
+  for (Index s = 0; s < count; ++s) chosen[s] = (s * size + random.below(size)) / count;
+  random.shuffle(chosen);
+  return chosen;
+}
+
+template <class T>
+Block<T> gather_rows(const Context& context, const Block<T>& rows,
+                     const std::vector<Index>& chosen) {
+  Block<T> sample(std::ssize(chosen), rows.width());
+  parallel_for(context, sample.rows(), row_grain(rows.width()),
+               [&](Index s) { std::copy_n(rows.row(chosen[s]), rows.width(), sample.row(s)); });
+  return sample;
+}
+
+/// The rows far from every centre, if a centre would gain more there than it is worth elsewhere.
+template <class T>
+std::vector<Index> stray_rows(const Context& context, const Clusters<T>& clusters) {
+  const Index size = clusters.labels.size();
+  const double far = 8 * clusters.inertia() / static_cast<double>(size);
+  std::vector<Index> strays;
+  double gain = 0;
+  for (Index i = 0; i < size; ++i) {
+    if (clusters.distances[i] <= far) continue;
+    strays.push_back(i);
+    gain += clusters.distances[i];
+  }
+  if (strays.empty() || gain <= cheapest_merges(context, clusters)[0].cost) return {};
+  return strays;
+}
+
+template <class T>
+Clusters<T> best_start(const Context& context, const Block<T>& rows, Index seed_rows, Index k,
+                       const KMeansEffort& effort) {
+  const auto work = static_cast<double>(rows.rows() * k * rows.width());
+  const auto affordable = static_cast<int>(std::min(10.0, effort.work / work));
+  const int starts = effort.starts > 0 ? effort.starts : std::max(1, affordable / 2 * 2);
+  std::vector<Clusters<T>> results(starts);
+  const auto run = [&](const Context& task, Index start) {
+    Random random(context.seed, start + 1);
+    results[start].centres = seed_centres(task, rows, seed_rows, k, random);
+    lloyd(task, rows, results[start], effort.max_iterations, effort.tolerance);
+    swap_until_stable(task, rows, results[start], effort.max_iterations, effort.tolerance);
+  };
+  if (starts == 1) {
+    run(context, 0);
+  } else {
+    parallel_for(context, starts, 1, [&](Index start) { run(context.serial(start), start); });
+  }
+  int best = 0;
+  for (int start = 1; start < starts; ++start) {
+    if (results[start].inertia() < results[best].inertia()) best = start;
+  }
+  return std::move(results[best]);
+}
+
+/// k non-empty clusters, for 1 ≤ k ≤ rows, even where rows coincide.
+template <class T>
+Clusters<T> find_clusters(const Context& context, const Block<T>& rows, Index k,
+                          const KMeansEffort& effort) {
+  context.report("k-means", 0);
+  const Index count = std::max(effort.sample, 48 * k);
+  if (rows.rows() <= count) return best_start(context, rows, rows.rows(), k, effort);
+  const auto start_from = [&](const std::vector<Index>& sample, Index seed_rows) {
+    Clusters<T> clusters =
+        best_start(context, gather_rows(context, rows, sample), seed_rows, k, effort);
+    clusters.iterations = 0;
+    lloyd(context, rows, clusters, effort.passes, effort.tolerance);
+    return clusters;
+  };
+  Random random(context.seed);
+  const std::vector<Index> sample = spread_sample(rows.rows(), count, random);
+  const Index seed_rows = std::max(effort.sample / 2, 8 * k);
+  Clusters<T> first = start_from(sample, seed_rows);
+
+  // A sample misses small distant groups. Their rows show now, and join a second sample.
+  std::vector<Index> strays = stray_rows(context, first);
+  if (strays.empty()) return first;
+  random.shuffle(strays);
+  const Index joining = std::min(std::ssize(strays), seed_rows);
+  strays.resize(joining + count);
+  std::copy(sample.begin(), sample.end(), strays.begin() + joining);
+  Clusters<T> second = start_from(strays, seed_rows + joining);
+  if (first.inertia() < second.inertia()) std::swap(first, second);
+  swap_until_stable(context, rows, second, effort.passes, effort.tolerance);
+  return second;
+}
+
+/// Labels for the rows of an embedding, whose unused columns are zero.
+inline Labels kmeans_rows(const Context& context, const Block<float>& rows, int k,
+                          const KMeansEffort& effort = {}) {
+  Labels labels = find_clusters(context, rows, k, effort).labels;
+  number_by_first_appearance(labels);
+  return labels;
+}
+
+/// Sets the centres and inertia of `result` from its labels, in double and in the caller's units.
+/// Returns the inertia as a share of the scatter about the frame's origin.
+template <class Points>
+double measure_kmeans(const Context& context, const Points& points, const Frame& frame, Index k,
+                      KMeans& result) {
+  const Index columns = points.cols();
+  RowMatrix<double> means = RowMatrix<double>::Zero(k, columns);
+  const auto sum_around_means = [&] {
+    const Index grain = std::max(row_grain(columns), 16 * k);
+    return parallel_sum(context, points.rows(), grain, CentreSums(k, columns), [&](Chunk chunk) {
+      CentreSums sums(k, columns);
+      Eigen::RowVectorXd point(columns);
+      for (Index i = chunk.begin; i < chunk.end; ++i) {
+        const int label = result.labels[i];
+        frame.place(points, i, point.data());
+        Eigen::RowVectorXd::Map(&sums.rows[label * columns], columns) += point;
+        sums.sizes[label] += 1;
+        sums.distances[label] += (point - means.row(label)).squaredNorm();
+      }
+      return sums;
+    });
+  };
+  const CentreSums sums = sum_around_means();
+  for (Index e = 0; e < means.size(); ++e) means(e) = sums.rows[e] / sums.sizes[e / columns];
+  const double inertia = sum_of(sum_around_means().distances);
+  result.inertia = std::ldexp(inertia, -2 * frame.exponent);
+  result.centres.resize(k, columns);
+  for (Index c = 0; c < k; ++c) {
+    for (Index j = 0; j < columns; ++j) result.centres(c, j) = frame.restore(means(c, j), j);
+  }
+  return inertia > 0 ? inertia / sum_of(sums.distances) : 0;
+}
+
+}  // namespace detail
+
+/// Groups the rows of `points` into k clusters of low inertia. Fewer than k distinct rows is an
+/// InputError.
+template <class Derived>
+KMeans kmeans(const Eigen::MatrixBase<Derived>& points, int k, const KMeansOptions& options = {}) {
+  using namespace detail;
+  const Context context(options.run);
+  require(k >= 1, "k is ", k, "; it must be at least 1");
+  require(options.starts >= 0, "starts is ", options.starts, "; it must be 0 (automatic) or more");
+  require(options.max_iterations >= 1, "max_iterations must be at least 1");
+  require(options.tolerance >= 0, "tolerance must be 0 or more");
+  const auto& table = evaluated(points);
+  check_points(context, table);
+  require_distinct_points(k, count_distinct_points(table, k));
+  const Frame frame = frame_of(context, table);
+  const KMeansEffort effort{.starts = options.starts,
+                            .sample = 8192,
+                            .work = 5e7,
+                            .passes = options.max_iterations,
+                            .max_iterations = options.max_iterations,
+                            .tolerance = options.tolerance};
+  KMeans result;
+  const auto solve_in = [&]<class T>(T /*precision*/) {
+    Clusters<T> clusters =
+        find_clusters(context, place_points<T>(context, table, frame), k, effort);
+    result.labels = std::move(clusters.labels);
+    result.iterations = clusters.iterations;
+    result.converged = clusters.converged;
+    number_by_first_appearance(result.labels);
+    return measure_kmeans(context, table, frame, k, result);
+  };
+  // Float blurs clusters that are ten thousand times smaller than the space between them.
+  if (solve_in(float{}) < 1e-8) solve_in(double{});
+  return result;
+}
+
+}  // namespace cheeger

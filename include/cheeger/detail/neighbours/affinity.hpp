@@ -1,0 +1,181 @@
+#pragma once
+
+// Graphs from points.
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <cheeger/detail/graph/graph.hpp>
+#include <cheeger/detail/neighbours/neighbours.hpp>
+
+namespace cheeger {
+
+struct AffinityOptions {
+  /// Points at distance d weigh exp(−2d² / sᵢsⱼ), where s is the root mean square distance from a
+  /// point to its neighbours. With `sigma` they weigh exp(−d² / 2σ²), and with infinity all
+  /// weigh 1.
+  std::optional<double> sigma = {};
+  bool mutual = false;  ///< A neighbour graph joins points only if each lists the other.
+  Metric metric = Metric::euclidean;
+  Search search = Search::automatic;
+  double recall = 0.98;  ///< The share of true neighbours that an approximate search aims for.
+  RunControl run = {};
+};
+
+struct NeighbourGraph {
+  Graph graph;
+  Search search = Search::exact;  ///< The method that ran.
+  double recall = 1;              ///< Measured on a sample, after an approximate search.
+};
+
+namespace detail {
+
+inline constexpr int usual_neighbours = 10;
+
+/// A mean varies less from point to point than the distance to any one neighbour.
+inline double local_scale(const NearestLists& lists, Index point) {
+  if (lists.count == 0) return 1;
+  return std::sqrt(Eigen::ArrayXd::Map(&lists.distances[point * lists.count], lists.count).mean());
+}
+
+/// Never 0, so that underflow cannot take an edge away.
+inline double gaussian_weight(double squared_distance, double scale, double other_scale) {
+  constexpr double largest_exponent = 230;  // A weight of 1e-100.
+  if (squared_distance == 0) return 1;
+  return std::exp(-std::min(2 * squared_distance / (scale * other_scale), largest_exponent));
+}
+
+/// Each distinct point's scale in the frame: 2σ, or its own (Zelnik-Manor and Perona, 2004).
+inline Buffer<double> scales_of(const Context& context, const NearestLists& lists,
+                                const PointIndex& index, std::optional<double> sigma) {
+  require(sigma.value_or(1) > 0, "sigma is ", sigma.value_or(1), "; it must be above 0");
+  Buffer<double> scales(index.size());
+  const double fixed = std::ldexp(2 * sigma.value_or(0), index.frame().exponent);
+  parallel_for(context, index.size(), light_grain,
+               [&](Index point) { scales[point] = sigma ? fixed : local_scale(lists, point); });
+  return scales;
+}
+
+/// A node's neighbours and their squared distances.
+using DistanceRow = std::vector<std::pair<Node, double>>;
+
+/// The graph in which `list(node, row)` appends a node's edges, in any order but from both ends,
+/// and `weigh(a, b, squared_distance)` gives their weights. A weight of 0 is no edge.
+template <class List, class Weigh>
+Graph graph_of_rows(const Context& context, Index nodes, const List& list, const Weigh& weigh) {
+  RawRows raw;
+  Csr& rows = raw.rows;
+  rows.offsets.resize(nodes + 1);
+  // Making each row twice, first for its size, spares a second copy of the graph.
+  const auto for_each_row = [&](const auto& use) {
+    parallel_chunks(context, nodes, 256, [&](Chunk chunk) {
+      DistanceRow row;
+      for (Index node = chunk.begin; node < chunk.end; ++node) {
+        row.clear();
+        list(node, row);
+        for (auto& [neighbour, value] : row) value = weigh(node, neighbour, value);
+        std::erase_if(row, [](const auto& edge) { return edge.second == 0; });
+        use(node, row);
+      }
+    });
+  };
+  for_each_row(
+      [&](Index node, const DistanceRow& row) { rows.offsets[node + 1] = std::ssize(row); });
+  rows.allocate_rows(true);
+  for_each_row([&](Index node, DistanceRow& row) {
+    std::sort(row.begin(), row.end());
+    Index entry = rows.offsets[node];
+    for (const auto& [neighbour, weight] : row) {
+      rows.targets[entry] = neighbour;
+      rows.weights[entry++] = weight;
+    }
+  });
+  return {context, std::move(raw)};
+}
+
+/// Joins two points if either lists the other, or if both do.
+template <class Weigh>
+Graph graph_of_lists(const Context& context, const NearestLists& lists, Index nodes, bool mutual,
+                     const Weigh& weigh) {
+  require<LimitError>(nodes * lists.count < std::numeric_limits<Node>::max(),
+                      "points times neighbours must be below 2^31");
+  require_memory(64.0 * static_cast<double>(nodes * lists.count), "the neighbour graph");
+  const Groups listed_in(lists.targets, nodes);
+  const auto list = [&](Index node, DistanceRow& row) {
+    const auto own = lists.of(node);
+    if (!mutual) {
+      for (Index slot = node * lists.count; slot < (node + 1) * lists.count; ++slot) {
+        row.emplace_back(lists.targets[slot], lists.distances[slot]);
+      }
+    }
+    for (const Node slot : listed_in[node]) {
+      const Node other = slot / static_cast<Node>(lists.count);
+      const bool both_ways = std::find(own.begin(), own.end(), other) != own.end();
+      if (both_ways == mutual) row.emplace_back(other, lists.distances[slot]);
+    }
+  };
+  return graph_of_rows(context, nodes, list, weigh);
+}
+
+}  // namespace detail
+
+/// Joins each row of `points` to its `count` nearest others.
+template <class Derived>
+NeighbourGraph neighbour_graph(const Eigen::MatrixBase<Derived>& points,
+                               int count = detail::usual_neighbours,
+                               const AffinityOptions& options = {}) {
+  using namespace detail;
+  const Context context(options.run);
+  SearchedTable near =
+      search_table(context, points, count, options.metric, options.search, options.recall);
+  const Buffer<double> scales = scales_of(context, near.found.lists, *near.index, options.sigma);
+  const NearestLists lists =
+      lists_of_rows(context, std::move(near.found.lists), near.point_of, count);
+  const auto weigh = [&](Index a, Index b, double distance) {
+    return gaussian_weight(distance, scales[near.point_of[a]], scales[near.point_of[b]]);
+  };
+  return {graph_of_lists(context, lists, points.rows(), options.mutual, weigh), near.found.search,
+          near.found.recall};
+}
+
+/// Joins the rows of `points` that are at most `radius` apart. The search is always exact.
+template <class Derived>
+Graph radius_graph(const Eigen::MatrixBase<Derived>& points, double radius,
+                   const AffinityOptions& options = {}) {
+  using namespace detail;
+  const Context context(options.run);
+  require(radius >= 0, "the radius is ", radius, "; it must be 0 or more");
+  const auto& table = evaluated(points);
+  PointSet set(context, table, options.metric);
+  const Labels point_of = set.drop_copies(context);
+  const Groups copies(as_span(point_of), set.rows());
+  PointIndex index(context, set, options.search, options.recall);
+  const double length = options.metric == Metric::cosine ? std::sqrt(2 * radius) : radius;
+  const RadiusLists lists = index.within(context, set, length, copies);
+  const Buffer<double> scales = scales_of(
+      context, index.nearest_others(context, set, options.sigma ? 0 : usual_neighbours).lists,
+      index, options.sigma);
+  const auto list = [&](Index node, DistanceRow& row) {
+    for (const auto& [point, distance] : lists.found[point_of[node]]) {
+      for (const Node copy : copies[point]) {
+        if (copy != node) row.emplace_back(copy, distance);
+      }
+    }
+  };
+  return graph_of_rows(context, table.rows(), list, [&](Index a, Index b, double distance) {
+    return gaussian_weight(distance, scales[point_of[a]], scales[point_of[b]]);
+  });
+}
+
+/// Joins every pair of rows, so it needs memory for n² entries.
+template <class Derived>
+Graph gaussian_graph(const Eigen::MatrixBase<Derived>& points,
+                     const AffinityOptions& options = {}) {
+  return radius_graph(points, std::numeric_limits<double>::infinity(), options);
+}
+
+}  // namespace cheeger

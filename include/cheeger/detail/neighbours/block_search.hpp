@@ -1,0 +1,79 @@
+#pragma once
+
+// Exact search in any dimension: 32 queries at a time against every target.
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <span>
+
+#include <cheeger/detail/core/distance_kernels.hpp>
+#include <cheeger/detail/kmeans/lloyd.hpp>
+#include <cheeger/detail/neighbours/collectors.hpp>
+
+namespace cheeger::detail {
+
+inline Buffer<Node> first_numbers(Index count) {
+  Buffer<Node> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
+
+/// Offers each of the `chosen` targets to each of the `asking` queries.
+template <class T, class Collector>
+void compare_all(const Context& context, const Block<T>& queries, std::span<const Node> asking,
+                 const Block<T>& targets, std::span<const Node> chosen, Collector& collector) {
+  constexpr Index tile = 16;
+  Panel<T> panel(context.isa, queries.width());
+  std::array<PanelValues<T>, tile> distances{};
+  PanelValues<double> bounds{};
+  for (Index first = 0; first < std::ssize(asking); first += panel_rows) {
+    context.check_cancelled();
+    const Node* const query = &asking[first];
+    const Index lanes = std::min(panel_rows, std::ssize(asking) - first);
+    panel.load(lanes, [&](Index lane) { return queries.row(query[lane]); });
+    for (Index lane = 0; lane < lanes; ++lane) bounds[lane] = collector.bound(query[lane]);
+    for (Index begin = 0; begin < std::ssize(chosen); begin += tile) {
+      const Node* const target = &chosen[begin];
+      const Index count = std::min(tile, std::ssize(chosen) - begin);
+      const PanelValues<T> least = panel.distances(
+          count, [&targets, target](Index t) { return targets.row(target[t]); }, distances.data());
+      for (Index lane = 0; lane < lanes; ++lane) {
+        if (least[lane] > bounds[lane]) continue;
+        for (Index t = 0; t < count; ++t) {
+          if (distances[t][lane] > bounds[lane]) continue;
+          collector.offer(query[lane], target[t], distances[t][lane]);
+          bounds[lane] = collector.bound(query[lane]);
+        }
+      }
+    }
+  }
+}
+
+template <class T, class Collector>
+void block_search(const Context& context, const Block<T>& queries, std::span<const Node> asking,
+                  const Block<T>& targets, Collector& collector) {
+  const Buffer<Node> chosen = first_numbers(targets.rows());
+  const Index panels = chunk_count(std::ssize(asking), panel_rows);
+  const Index grain =
+      std::max<Index>(4, distance_grain(targets.rows(), targets.width()) / panel_rows);
+  // Several panels use each stretch of targets while it is in cache.
+  const Index stretch = std::max<Index>(256, 131072 / targets.width());
+  search_chunks(context, panels, grain, [&](Chunk chunk) {
+    const std::span<const Node> own(
+        asking.data() + chunk.begin * panel_rows,
+        asking.data() + std::min(chunk.end * panel_rows, std::ssize(asking)));
+    for (Index begin = 0; begin < targets.rows(); begin += stretch) {
+      const std::span<const Node> part(&chosen[begin], std::min(stretch, targets.rows() - begin));
+      compare_all(context, queries, own, targets, part, collector);
+    }
+  });
+}
+
+template <class T, class Collector>
+void block_search(const Context& context, const Block<T>& queries, const Block<T>& targets,
+                  Collector& collector) {
+  block_search(context, queries, first_numbers(queries.rows()), targets, collector);
+}
+
+}  // namespace cheeger::detail

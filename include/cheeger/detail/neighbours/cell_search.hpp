@@ -1,0 +1,120 @@
+#pragma once
+
+// An inverted file: k-means divides the targets into cells, and a query looks only in those near
+// it.
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+#include <vector>
+
+#include <cheeger/detail/kmeans/kmeans.hpp>
+#include <cheeger/detail/neighbours/block_search.hpp>
+
+namespace cheeger::detail {
+
+template <class T>
+class CellIndex {
+ public:
+  CellIndex(const Context& context, const Block<T>& targets) : targets_(targets) {
+    const Index size = targets.rows();
+    const Index count = std::min(size, static_cast<Index>(1.25 * std::sqrt(size)));
+    Random random(context.seed);
+    const Block<T> sample =
+        gather_rows(context, targets, spread_sample(size, std::min(size, 32 * count), random));
+    // Random centres, unlike those of k-means++, give cells of similar size.
+    cells_.centres = Block<T>(count, targets.width());
+    std::copy_n(sample.row(0), count * targets.width(), cells_.centres.row(0));
+    lloyd(without_progress(context), sample, cells_, 4, 0);
+    assign_rows(context, targets, cells_);
+    members_ = Groups(as_span(cells_.labels), count);
+  }
+
+  /// The remoteness within which the `sampled` queries find that share of their true neighbours.
+  [[nodiscard]] double reach_for(const Context& context, const Block<T>& sampled,
+                                 const NearestLists& truth, double recall) const {
+    std::vector<double> needed;
+    std::vector<double> remoteness(members_.count());
+    for_each_query(context, sampled, first_numbers(sampled.rows()), unlimited,
+                   [&](Node query, const Nearby& nearby) {
+                     for (const auto& [value, cell] : nearby) remoteness[cell] = value;
+                     for (const Node target : truth.of(query))
+                       needed.push_back(remoteness[cells_.labels[target]]);
+                   });
+    return quantile(std::move(needed), recall);
+  }
+
+  /// Offers each query the targets in the cells within `reach`, then calls `finish(query)`.
+  template <class Finish>
+  void search(const Context& context, const Block<T>& queries, double reach, NearestLists& lists,
+              const Finish& finish) const {
+    const Buffer<Node> order =
+        &queries == &targets_ ? members_.members : first_numbers(queries.rows());
+    // The lists do not depend on how the queries are shared out, and large shares fill the panels.
+    const Index share = std::min<Index>(chunk_count(queries.rows(), context.threads), 65536);
+    search_chunks(context, queries.rows(), share, [&](Chunk chunk) {
+      const std::span<const Node> own(order.data() + chunk.begin, order.data() + chunk.end);
+      // The nearest cell comes first: after it, few offers change a list.
+      const Index count = members_.count();
+      std::vector<std::vector<Node>> visitors(2 * count);
+      for_each_query(context, queries, own, reach, [&](Node query, const Nearby& nearby) {
+        for (std::size_t rank = 0; rank < nearby.size(); ++rank) {
+          visitors[nearby[rank].second + (rank == 0 ? 0 : count)].push_back(query);
+        }
+      });
+      for (Index visit = 0; visit < 2 * count; ++visit) {
+        compare_all(context, queries, visitors[visit], targets_, members_[visit % count], lists);
+      }
+      for (Index cell = 0; cell < count; ++cell) {
+        context.check_cancelled();
+        for (const Node query : visitors[cell]) finish(query);
+      }
+    });
+  }
+
+ private:
+  static constexpr double unlimited = std::numeric_limits<double>::infinity();
+  using Nearby = std::vector<std::pair<double, Node>>;
+
+  /// Calls `visit(query, nearby)` with the cells within `reach`, nearest first. A cell's remoteness
+  /// is how much farther it is than the nearest, as a share, times its rank: a query deep in a cell
+  /// looks in few others, and one far from every centre does not look in all.
+  template <class Visit>
+  void for_each_query(const Context& context, const Block<T>& queries, std::span<const Node> asking,
+                      double reach, const Visit& visit) const {
+    const Index count = members_.count();
+    Panel<T> panel(context.isa, queries.width());
+    Buffer<PanelValues<T>> distances(count);
+    Nearby nearby;
+    for (Index first = 0; first < std::ssize(asking); first += panel_rows) {
+      context.check_cancelled();
+      const Index lanes = std::min(panel_rows, std::ssize(asking) - first);
+      panel.load(lanes, [&](Index lane) { return queries.row(asking[first + lane]); });
+      const PanelValues<T> nearest = panel.distances(count, cells_.centres, distances.data());
+      for (Index lane = 0; lane < lanes; ++lane) {
+        const double least = std::max(nearest[lane], std::numeric_limits<T>::min());
+        // Once `rank` cells pass the test for that rank, no other can be in reach: sort only those.
+        for (const Index rank : {16, 4, 1}) {
+          const double limit = least * (1 + reach / static_cast<double>(rank));
+          nearby.clear();
+          for (Node cell = 0; cell < count; ++cell) {
+            if (distances[cell][lane] <= limit) nearby.emplace_back(distances[cell][lane], cell);
+          }
+          if (std::ssize(nearby) >= rank) break;
+        }
+        std::sort(nearby.begin(), nearby.end());
+        double rank = 0;
+        for (auto& cell : nearby) cell.first = (cell.first / least - 1) * ++rank;
+        while (nearby.back().first > reach) nearby.pop_back();
+        visit(asking[first + lane], nearby);
+      }
+    }
+  }
+
+  const Block<T>& targets_;
+  Clusters<T> cells_;
+  Groups members_;
+};
+
+}  // namespace cheeger::detail

@@ -1,0 +1,123 @@
+#pragma once
+
+// A caller's table as the searches see it: each distinct point once, and unit length under cosine.
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include <cheeger/detail/graph/labels.hpp>
+#include <cheeger/detail/kmeans/input.hpp>
+
+namespace cheeger {
+
+/// `cosine` ignores the length of a point. Its distances are 1 − cos θ.
+enum class Metric { euclidean, cosine };
+
+namespace detail {
+
+/// Refers to `table`, and reads like one.
+template <class Table>
+class PointSet {
+ public:
+  /// Every row, checked.
+  PointSet(const Context& context, const Table& table, Metric metric)
+      : table_(table), chosen_(table.rows()) {
+    check_points(context, table);
+    std::iota(chosen_.begin(), chosen_.end(), 0);
+    if (metric == Metric::cosine) measure_lengths(context);
+  }
+
+  [[nodiscard]] Index rows() const { return std::ssize(chosen_); }
+  [[nodiscard]] Index cols() const { return table_.cols(); }
+
+  double operator()(Index i, Index j) const {
+    const Node row = chosen_[i];
+    const auto value = static_cast<double>(table_(row, j));
+    return largest_.empty() ? value : value / largest_[row] * inverse_length_[row];
+  }
+
+  /// Keeps the first of each set of equal points. Returns, for each row of the table, its point.
+  Labels drop_copies(const Context& context) {
+    Buffer<std::uint64_t> hashes(rows());
+    parallel_for(context, rows(), row_grain(cols()),
+                 [&](Index i) { hashes[i] = hash_row(*this, i); });
+    const auto equal = [&](Index a, Index b) {
+      if (hashes[a] != hashes[b]) return false;
+      Index j = 0;
+      while (j < cols() && (*this)(a, j) == (*this)(b, j)) ++j;
+      return j == cols();
+    };
+    const std::uint64_t mask = std::bit_ceil(2 * hashes.size()) - 1;
+    Buffer<Node> slots(mask + 1, -1);
+    Buffer<Node> firsts;
+    Labels point_of(rows());
+    for (Node i = 0; i < rows(); ++i) {
+      std::uint64_t slot = hashes[i] & mask;
+      while (slots[slot] >= 0 && !equal(slots[slot], i)) slot = (slot + 1) & mask;
+      if (slots[slot] >= 0) {
+        point_of[i] = point_of[slots[slot]];
+      } else {
+        slots[slot] = i;
+        point_of[i] = static_cast<int>(firsts.size());
+        firsts.push_back(i);
+      }
+    }
+    chosen_ = std::move(firsts);
+    return point_of;
+  }
+
+  /// Renumbers the points so that nearby ones mostly have nearby numbers, which suits the caches
+  /// from here on: by Morton's order, on a grid of quantiles. Updates `point_of`.
+  void sort_by_place(const Context& context, Labels& point_of) {
+    constexpr Index key_bits = 18;
+    const Index bits = key_bits / cols();
+    std::vector<std::vector<double>> marks(cols(), std::vector<double>(4096));
+    for (Index j = 0; j < cols(); ++j) {
+      for (Index s = 0; s < 4096; ++s) marks[j][s] = (*this)(s * rows() / 4096, j);
+      std::sort(marks[j].begin(), marks[j].end());
+    }
+    Buffer<Node> keys(rows());
+    parallel_for(context, rows(), light_grain, [&](Index i) {
+      keys[i] = 0;
+      for (Index j = 0; j < cols(); ++j) {
+        Index mark = 0;
+        for (Index bit = 0; bit < std::min<Index>(bits, 12); ++bit) {
+          const Index above = (*this)(i, j) > marks[j][mark + (2048 >> bit)] ? 1 : 0;
+          mark += above * (2048 >> bit);
+          keys[i] |= static_cast<Node>(above << (key_bits - 1 - bit * cols() - j));
+        }
+      }
+    });
+    Buffer<Node> order = Groups(keys, 1 << key_bits).members;
+    Buffer<Node>& new_number = keys;
+    for (Node rank = 0; rank < rows(); ++rank) {
+      new_number[order[rank]] = rank;
+      order[rank] = chosen_[order[rank]];
+    }
+    chosen_ = std::move(order);
+    for (int& point : point_of) point = new_number[point];
+  }
+
+ private:
+  /// Dividing by the largest entry first keeps the squares in range.
+  void measure_lengths(const Context& context) {
+    largest_.resize(rows());
+    inverse_length_.resize(rows());
+    parallel_for(context, rows(), row_grain(cols()), [&](Index i) {
+      largest_[i] = table_.row(i).template cast<double>().cwiseAbs().maxCoeff();
+      require(largest_[i] > 0, "row ", i, " is all zeros, so it has no cosine distance");
+      inverse_length_[i] = 1 / (table_.row(i).template cast<double>() / largest_[i]).norm();
+    });
+  }
+
+  const Table& table_;
+  Buffer<Node> chosen_;
+  Buffer<double> largest_;
+  Buffer<double> inverse_length_;
+};
+
+}  // namespace detail
+}  // namespace cheeger

@@ -1,0 +1,4 @@
+#pragma once
+
+#include <cheeger/detail/graph/agreement.hpp>
+#include <cheeger/detail/graph/measures.hpp>
