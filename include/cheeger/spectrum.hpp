@@ -1,4 +1,138 @@
 #pragma once
 
-#include <cheeger/detail/eigen/laplacian_spectrum.hpp>
-#include <cheeger/detail/eigen/smallest_eigenpairs.hpp>
+/// \file
+/// The lowest eigenpairs of a graph's Laplacian, a symmetric matrix or an operator.
+
+#include <concepts>
+#include <functional>
+
+#include <cheeger/detail/core/api.hpp>
+#include <cheeger/detail/eigen/symmetric_matrix.hpp>
+#include <cheeger/detail/graph/matrices.hpp>
+#include <cheeger/graph.hpp>
+
+namespace cheeger {
+
+/// The method of a solve. Any but `automatic` holds it to that one, however slow that proves.
+enum class Engine {
+  /// Chooses by the problem's shape, and changes when the iteration gains too little.
+  automatic,
+  /// The QR algorithm, in time n³. A problem too small for a block of vectors always takes it.
+  dense,
+  /// Filtered subspace iteration (Zhou and Saad, 2007), for well-mixed graphs and for operators.
+  chebyshev,
+  /// LOBPCG (Knyazev, 2001) with a multigrid preconditioner, for meshes, roads and images.
+  multilevel,
+};
+
+/// Options of `laplacian_spectrum`.
+struct SpectrumOptions {
+  Laplacian laplacian = Laplacian::normalized;  ///< Which of the graph's matrices.
+  /// The relative error allowed in each eigenvalue, from 1e-12 to below 1. Each two more digits
+  /// cost about a third more.
+  double tolerance = 1e-6;
+  Engine engine = Engine::automatic;  ///< The method.
+  int max_iterations = 500;           ///< For each component.
+  /// Vectors from an earlier solve of this graph or a similar one, to start from.
+  Eigen::MatrixXd start = {};
+  RunControl run = {};  ///< Seed, threads, progress and cancellation.
+};
+
+/// A linear map, applied to each column of a block. It is called on the calling thread.
+using BlockFunction = std::function<Eigen::MatrixXd(const Eigen::MatrixXd&)>;
+
+/// Options of `smallest_eigenpairs`.
+struct EigenOptions {
+  /// The relative error allowed in each eigenvalue, from 1e-12 to below 1, down to what rounding
+  /// the matrix's entries would change.
+  double tolerance = 1e-6;
+  Engine engine = Engine::automatic;  ///< The method.
+  int max_iterations = 500;           ///< When they are used up, `converged` is false.
+  Eigen::MatrixXd start = {};         ///< Vectors from an earlier solve, to start from.
+  RunControl run = {};                ///< Seed, threads, progress and cancellation.
+};
+
+/// The lowest eigenpairs of K x = λ M x, where M is the identity unless a mass matrix was given.
+struct Eigenpairs {
+  Eigen::VectorXd values;  ///< In increasing order.
+  /// One column for each value, with XᵀMX = I. The first sizeable entry of each is positive.
+  Eigen::MatrixXd vectors;
+  Eigen::VectorXd residuals;  ///< ‖Kx − λMx‖ for each, with row i divided by √Mᵢᵢ.
+  Eigen::VectorXd errors;     ///< How far each value may lie from the true one.
+  bool converged = true;      ///< The tolerance is met, and the search for skipped values is done.
+  int iterations = 0;         ///< Of all the engines that ran.
+  Engine engine = Engine::dense;  ///< The one that finished the work.
+};
+
+/// A symmetric operator without a matrix, such as `LaplacianOperator`.
+template <class Op>
+concept SymmetricOperator = !detail::EigenMatrix<Op> && requires(const Op& op, Eigen::MatrixXd x) {
+  { op.rows() } -> std::convertible_to<Index>;
+  { op.operator*(x) } -> std::convertible_to<Eigen::MatrixXd>;
+};
+
+/// The k lowest eigenpairs of a graph's Laplacian.
+///
+/// Each component gives one exact zero. The vectors are orthonormal; those of the random-walk
+/// Laplacian are D^-½ times the normalized one's, and share their residuals. Time and memory
+/// mostly grow as edges × k, until nodes × k² takes over.
+///
+/// \param adjacency The graph.
+/// \param k How many pairs, from 1 to the number of nodes.
+/// \param options The Laplacian, the tolerance and the method.
+/// \return The pairs. A solve that falls short sets `converged` to false, and does not throw.
+/// \throws InputError for a bad graph or option, and LimitError if the vectors would not fit in
+/// memory.
+CHEEGER_API Eigenpairs laplacian_spectrum(const GraphRef& adjacency, Index k,
+                                          const SpectrumOptions& options = {});
+
+/// \cond
+namespace detail {
+
+CHEEGER_API Eigenpairs eigenpairs_of_matrix(SymmetricMatrix matrix, Index k,
+                                            const EigenOptions& options);
+CHEEGER_API Eigenpairs eigenpairs_of_function(Index size, const BlockFunction& multiply, Index k,
+                                              const EigenOptions& options);
+
+}  // namespace detail
+/// \endcond
+
+/// The k algebraically smallest eigenpairs of a symmetric matrix.
+///
+/// \param symmetric Any Eigen matrix, map or expression, whole or as one triangle. Its entries may
+/// have either sign.
+/// \param k How many pairs, from 1 to the number of rows.
+/// \param options The tolerance and the method.
+/// \return The pairs. A solve that falls short sets `converged` to false, and does not throw.
+/// \throws InputError if the matrix is not square, finite and symmetric, and LimitError if the
+/// vectors would not fit in memory.
+template <detail::EigenMatrix Matrix>
+Eigenpairs smallest_eigenpairs(const Matrix& symmetric, Index k, const EigenOptions& options = {}) {
+  return detail::eigenpairs_of_matrix(detail::symmetric_matrix(symmetric, options.run), k, options);
+}
+
+/// The k algebraically smallest eigenpairs of a symmetric operator that is never stored.
+///
+/// \param size The operator's number of rows.
+/// \param multiply Returns the operator times an `Eigen::MatrixXd` of that many rows. It is called
+/// on the calling thread.
+/// \param k How many pairs, from 1 to `size`.
+/// \param options The tolerance and the method.
+/// \return The pairs. A solve that falls short sets `converged` to false, and does not throw.
+/// \throws InputError if a product has the wrong shape, is not finite or shows that the operator is
+/// not symmetric.
+template <std::invocable<const Eigen::MatrixXd&> Multiply>
+Eigenpairs smallest_eigenpairs(Index size, const Multiply& multiply, Index k,
+                               const EigenOptions& options = {}) {
+  return detail::eigenpairs_of_function(
+      size, [&](const Eigen::MatrixXd& x) -> Eigen::MatrixXd { return multiply(x); }, k, options);
+}
+
+/// The same for an object `op` with `rows()` and a member `operator*`.
+template <SymmetricOperator Op>
+Eigenpairs smallest_eigenpairs(const Op& op, Index k, const EigenOptions& options = {}) {
+  return detail::eigenpairs_of_function(
+      op.rows(), [&](const Eigen::MatrixXd& x) -> Eigen::MatrixXd { return op * x; }, k, options);
+}
+
+}  // namespace cheeger

@@ -1,7 +1,7 @@
 // Each instruction set's kernels against plain loops.
 
 #include <cheeger/detail/core/block_kernels.hpp>
-#include <cheeger/detail/eigen/half_filter.hpp>
+#include <cheeger/detail/eigen/bfloat16_filter.hpp>
 #include <cheeger/detail/eigen/v_cycle.hpp>
 
 #include "catch.hpp"
@@ -119,11 +119,11 @@ auto entries_of(const Vectors& vectors) {
 /// How far the block product is from a plain loop, with every term of a step in use.
 double product_error(const Context& context, const Csr& graph, Index w, Precision precision) {
   const Index n = graph.nodes();
-  const Buffer<double> ground(n, 0.25);
+  const Buffer<double> diagonal_shift(n, 0.25);
   Buffer<double> mass = graph.degrees;
   for (double& entry : mass) entry += 1;
   const Vectors x = noise_vectors(n, w, precision, 4);
-  const PencilOperator op(context, {graph, mass, ground}, x);
+  const PencilOperator op(context, {graph, mass, diagonal_shift}, x);
   const Vectors z = noise_vectors(n, w, precision, 5);
   const Eigen::VectorXd shifts = Eigen::VectorXd::LinSpaced(w, -1, 1);
   Vectors out = x.with_rows(n);
@@ -165,7 +165,7 @@ Vectors filtered(const Context& context, const Operator& op, const Filter& filte
   return newer;
 }
 
-TEST_CASE("The filter in half precision matches the plain recurrence") {
+TEST_CASE("The filter in bfloat16 matches the plain recurrence") {
   const Graph graph = grid_graph({20, 15});
   const Filter filter{0.9, 2, GENERATE(1, 2, 5)};
   for (const Context& context : each_instruction_set()) {
@@ -185,7 +185,7 @@ TEST_CASE("The filter in half precision matches the plain recurrence") {
         op.apply(context, {}, x, exact);
         CHECK(worst_difference(300, w, entries_of(images), entries_of(exact)) < 1e-6 * size);
       };
-      HalfFilter(context, op.rows(), x, images).filter_noise(filter);
+      Bfloat16Filter(context, op.rows(), x, images).filter_noise(filter);
       check();
 
       // The identity behind the second form holds for any θ below the cutoff.
@@ -194,7 +194,7 @@ TEST_CASE("The filter in half precision matches the plain recurrence") {
       for (const Index finished : {Index{0}, w / 16 * 8}) {
         x = start;
         op.apply(context, {.shifts = as_span(values)}, x, images);
-        HalfFilter(context, op.rows(), x, images)
+        Bfloat16Filter(context, op.rows(), x, images)
             .filter_ritz_vectors(filter, as_span(values), finished);
         gains.head(finished).setOnes();
         copy_columns(context, start, finished, expected);
@@ -213,7 +213,7 @@ TEST_CASE("A smoothed level is the Galerkin product, and keeps constants") {
   const Aggregation groups =
       aggregate(context, rows, {.mass = rows.degrees, .group_size = whole_neighbourhood});
   const Index count = groups.count();
-  const Shares up = smoothed_interpolation(context, rows, groups);
+  const Prolongator up = smoothed_prolongator(context, rows, groups);
   const Csr coarse = coarse_graph(context, rows, up, transposed(context, up, count));
 
   Eigen::MatrixXd p = Eigen::MatrixXd::Zero(300, count);

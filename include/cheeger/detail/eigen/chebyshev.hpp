@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include <cheeger/detail/eigen/bfloat16_filter.hpp>
 #include <cheeger/detail/eigen/goal.hpp>
-#include <cheeger/detail/eigen/half_filter.hpp>
 
 namespace cheeger::detail {
 
@@ -34,9 +34,9 @@ class ChebyshevEngine {
         subspace_(subspace),
         other_(subspace.vectors.with_rows(op.size())) {}
 
-  /// Lets the rounds that lose nothing by it run in half precision, by the operator's matrix.
-  void allow_half_precision(const SparseProduct& matrix) {
-    half_.emplace(context_, matrix, subspace_.vectors, other_);
+  /// Lets the rounds that lose nothing by it run in bfloat16, by the operator's matrix.
+  void allow_bfloat16(const SparseProduct& matrix) {
+    bfloat16_.emplace(context_, matrix, subspace_.vectors, other_);
   }
 
   /// Filters a block of noise, before any Ritz value is known. Wrong guesses only cost time.
@@ -46,8 +46,8 @@ class ChebyshevEngine {
     const double log_head_start =
         6.5 - 1.3 * std::log(std::max(1.0, static_cast<double>(other_.width()) / 16));
     filter.degree = std::min(20, filter.degree_for(log_dilution() + log_head_start, 0));
-    if (half_) {
-      half_->filter_noise(filter);
+    if (bfloat16_) {
+      bfloat16_->filter_noise(filter);
       holds_images_ = true;
     } else {
       op_.apply(context_, filter.step_to(1), subspace_.vectors, other_);
@@ -87,7 +87,7 @@ class ChebyshevEngine {
       if (shortfall > 1 && watch.idle() > patience) return Outcome::stalled;
       // Within a cluster the values hardly move, so a cutoff lasts.
       const int least_reach =
-          !goal_.rough() && starts_in_cluster() && goal_.straddled(subspace_, 0.05) ? 28 : 8;
+          goal_.policy.verifies && starts_in_cluster() && goal_.straddled(subspace_, 0.05) ? 28 : 8;
       const int reach = std::max(degree_, least_reach) * (slow ? 2 : 1);
       Filter filter = plan(top, reach);
       // What holds the pairs back may lie below the cutoff, where the plan does not see it.
@@ -124,15 +124,14 @@ class ChebyshevEngine {
   /// been amplified enough to stand out from the noise; for an embedding, any that is clearly
   /// lower.
   [[nodiscard]] double hidden_value() const {
-    if (!goal_.rough()) return wanted_value();
-    const double clear = wanted_value() - rough_blind_spot * goal_.scale_of(wanted_value());
+    const double clear = wanted_value() - goal_.policy.blind_spot * goal_.scale_of(wanted_value());
     if (!goal_.last_marks_gap || goal_.count < 2) return clear;
     return std::min(clear, subspace_.values[goal_.count - 2]);
   }
 
   [[nodiscard]] double search_left() const {
     if (origin_ == Origin::searched) return 0;
-    double left = log_dilution() + (goal_.rough() ? 0 : 2);
+    double left = log_dilution() + goal_.policy.search_margin;
     for (const Filter& filter : history_) left -= filter.log_gain(hidden_value());
     return left;
   }
@@ -140,7 +139,7 @@ class ChebyshevEngine {
   [[nodiscard]] bool settled() const {
     // A cutoff far above the guards has amplified more vectors alike than the block can hold.
     const bool blunt =
-        !goal_.rough() && !history_.empty() &&
+        goal_.policy.verifies && !history_.empty() &&
         history_.back().cutoff - wanted_value() > 8 * (last_value() - wanted_value()) &&
         history_.back().rate(wanted_value()) < 0.5;
     return (origin_ != Origin::guesses && !blunt) ||
@@ -170,14 +169,15 @@ class ChebyshevEngine {
     Filter filter{std::max(last_value(), wanted_value() + margin), top};
     filter.degree = std::max(settled() ? 2 : 3 * reach / 2,
                              filter.degree_for(search_left() + 0.7, hidden_value()));
-    for (Index i = goal_.null_vectors; i < goal_.count + (goal_.rough() ? 0 : 1); ++i) {
+    for (Index i = goal_.null_vectors; i < goal_.count + (goal_.policy.verifies ? 1 : 0); ++i) {
       const double shortfall =
           i < goal_.count ? goal_.shortfall(subspace_, i) : goal_.guard_shortfall(subspace_);
       if (shortfall <= 1) continue;
       // Without a gap, the error falls only as fast as the residual does.
       const double power = subspace_.errors[i] < subspace_.residuals[i] ? 1 : 1.5;
       // A slow filter falls behind its plan, and a round more would cost several products.
-      const double spare = !goal_.rough() && filter.rate(subspace_.values[i]) < 0.4 ? 1.3 : 0.7;
+      const double spare =
+          goal_.policy.verifies && filter.rate(subspace_.values[i]) < 0.4 ? 1.3 : 0.7;
       const int degree =
           filter.degree_for(power * std::log(shortfall) + spare, subspace_.values[i]);
       filter.degree = std::max(filter.degree, degree);
@@ -205,7 +205,8 @@ class ChebyshevEngine {
         ++finished;
       }
       // Keeping them out takes dense products, which a few more degrees do not repay.
-      if (half_ && filter.degree_for(log_headroom(), subspace_.values[finished]) <= 3 * period / 2)
+      if (bfloat16_ &&
+          filter.degree_for(log_headroom(), subspace_.values[finished]) <= 3 * period / 2)
         finished = 0;
     }
     const double lowest = finished > 0 ? subspace_.values[finished] : subspace_.values[0];
@@ -214,9 +215,10 @@ class ChebyshevEngine {
     record(filter);
     // Rounding leaves noise in proportion to the change, which without a gap far exceeds a
     // residual.
-    if (half_ && finished == 0 && (goal_.rough() || filter.rate(wanted_value()) > 0.4)) {
-      half_->filter_ritz_vectors(filter, as_span(subspace_.values), done);
-      holds_images_ = goal_.rough();
+    if (bfloat16_ && finished == 0 &&
+        (!goal_.policy.verifies || filter.rate(wanted_value()) > 0.4)) {
+      bfloat16_->filter_ritz_vectors(filter, as_span(subspace_.values), done);
+      holds_images_ = !goal_.policy.verifies;
       return;
     }
     if (finished > 0)
@@ -272,7 +274,7 @@ class ChebyshevEngine {
   Subspace& subspace_;
   Vectors other_;
   Vectors set_aside_;
-  std::optional<HalfFilter> half_;
+  std::optional<Bfloat16Filter> bfloat16_;
   bool holds_images_ = false;  ///< Whether `other_` is M⁻¹K times the vectors.
   std::vector<Filter> history_;
   int degree_ = 0;  ///< The highest so far.

@@ -18,51 +18,55 @@ namespace cheeger::detail {
 
 class EigenDriver {
  public:
-  EigenDriver(const Context& context, const Pencil& pencil, const EigenRequest& request)
-      : context_(context), pencil_(pencil), request_(request), range_(range_of(context, pencil)) {}
+  EigenDriver(const Context& context, const Pencil& pencil, const EigenRequest& request,
+              const Policy& policy)
+      : context_(context),
+        pencil_(pencil),
+        request_(request),
+        policy_(policy),
+        range_(range_of(context, pencil)) {}
 
   LowestPairs solve_densely() {
-    const Index width = width_for(request_.count, request_.tolerance);
+    const Index width = policy_.width_for(request_.count);
     DensePairs pairs = dense_eigenpairs(context_, pencil_, std::min(pencil_.size(), width));
-    modes_ = {};
-    modes_.vectors = {pairs.vectors, pencil_.size(), width, Precision::full};
-    modes_.values = std::move(pairs.values);
-    settle_light_nodes(pencil_, range_, modes_);
-    make_ritz_pairs(modes_);
-    separate_tiny_values(context_, op(), pencil_.null_vectors(), range_.top, modes_);
-    modes_.errors = ritz_errors(modes_, goal());
+    pairs_ = {};
+    pairs_.vectors = {pairs.vectors, pencil_.size(), width, Precision::full};
+    pairs_.values = std::move(pairs.values);
+    settle_light_nodes(pencil_, range_, pairs_);
+    make_ritz_pairs(pairs_);
+    separate_tiny_values(context_, op(), pencil_.null_vectors(), range_.top, pairs_);
+    pairs_.errors = ritz_errors(pairs_, goal());
     return finished(true);
   }
 
   /// Float does most of the work at half the memory traffic, and double the rest.
   LowestPairs solve_iteratively(Engine first_engine) {
-    modes_.engine = first_engine;
+    pairs_.engine = first_engine;
     context_.report("eigenvectors", 0);
     if (range_.lightest > 1e-12 && range_.heaviest < 1e12) {
       searched_ = iterate(Precision::single) == Outcome::converged;
-      if (modes_.complete() && is_finite(modes_.values)) {
-        settle_light_nodes(pencil_, range_, modes_);
-        const Index lowest =
-            request_.tolerance < rough_tolerance ? pencil_.null_vectors() : request_.count - 1;
-        const bool resolved = modes_.values[lowest] > 1e-10 * range_.top;
-        if (searched_ && resolved && request_.tolerance >= rough_tolerance) return finished(true);
+      if (pairs_.complete() && is_finite(pairs_.values)) {
+        settle_light_nodes(pencil_, range_, pairs_);
+        const Index lowest = policy_.ends_in_double ? pencil_.null_vectors() : request_.count - 1;
+        const bool resolved = pairs_.values[lowest] > 1e-10 * range_.top;
+        if (searched_ && resolved && !policy_.ends_in_double) return finished(true);
         if (searched_ && resolved && confirm_in_double()) return finished(true);
-        modes_.vectors = converted(context_, modes_.vectors, modes_.columns(), Precision::full);
+        pairs_.vectors = converted(context_, pairs_.vectors, pairs_.columns(), Precision::full);
       } else {
-        modes_.vectors = {};
+        pairs_.vectors = {};
       }
     }
     const Outcome outcome = iterate(Precision::full);
     require<LimitError>(
-        modes_.complete() && modes_.errors.size() == modes_.columns() && is_finite(modes_.values),
+        pairs_.complete() && pairs_.errors.size() == pairs_.columns() && is_finite(pairs_.values),
         "the weights span too wide a range for the iterative engines");
     // The goal aims at the very limit of double, and a stall just short of it is as good.
     Goal lenient = goal();
     lenient.error_floor = 1e-21;
     const bool converged = outcome == Outcome::converged ||
-                           (outcome == Outcome::stalled && lenient.shortfall(modes_) <= 1);
-    separate_tiny_values(context_, op(), pencil_.null_vectors(), range_.top, modes_);
-    if (range_.lightest <= 1e-12) settle_light_nodes(pencil_, range_, modes_);
+                           (outcome == Outcome::stalled && lenient.shortfall(pairs_) <= 1);
+    separate_tiny_values(context_, op(), pencil_.null_vectors(), range_.top, pairs_);
+    if (range_.lightest <= 1e-12) settle_light_nodes(pencil_, range_, pairs_);
     return finished(converged);
   }
 
@@ -71,16 +75,16 @@ class EigenDriver {
   static constexpr double float_floor = 1e-14;
 
   LowestPairs finished(bool converged) {
-    for (Index i = 0; i < modes_.columns(); ++i) {
-      modes_.values[i] = std::max(modes_.values[i], 0.0);
-      modes_.errors[i] =
-          std::min(std::max(modes_.errors[i], rounding_floor * range_.top), modes_.values[i]);
+    for (Index i = 0; i < pairs_.columns(); ++i) {
+      pairs_.values[i] = std::max(pairs_.values[i], 0.0);
+      pairs_.errors[i] =
+          std::min(std::max(pairs_.errors[i], rounding_floor * range_.top), pairs_.values[i]);
     }
-    modes_.converged = converged;
-    return std::move(modes_);
+    pairs_.converged = converged;
+    return std::move(pairs_);
   }
 
-  [[nodiscard]] PencilOperator op() const { return {context_, pencil_, modes_.vectors}; }
+  [[nodiscard]] PencilOperator op() const { return {context_, pencil_, pairs_.vectors}; }
 
   void make_ritz_pairs(Subspace& subspace) const {
     Vectors residuals = subspace.vectors.with_rows(pencil_.size());
@@ -92,69 +96,70 @@ class EigenDriver {
   /// they meet the goal, and its values prove right.
   bool confirm_in_double() {
     const Goal aim = goal(Precision::full);
-    if (request_.tolerance < 5e-7 || aim.shortfall(modes_) > 1) return false;
+    if (request_.tolerance < 5e-7 || aim.shortfall(pairs_) > 1) return false;
     Subspace exact{{pencil_.size(), request_.count + 1, Precision::full}};
     const Index width = exact.vectors.width();
-    copy_columns(context_, modes_.vectors, width, exact.vectors);
+    copy_columns(context_, pairs_.vectors, width, exact.vectors);
     make_ritz_pairs(exact);
     if (!exact.complete()) return false;
-    exact.iterations = modes_.iterations;
-    exact.errors = modes_.errors.head(width);
+    exact.iterations = pairs_.iterations;
+    exact.errors = pairs_.errors.head(width);
     for (Index i = pencil_.null_vectors(); i < request_.count; ++i) {
-      const double before = modes_.values[i];
+      const double before = pairs_.values[i];
       if (std::abs(exact.values[i] - before) > 1e-5 * before) return false;
     }
     if (aim.shortfall(exact) > 1) return false;
-    static_cast<Subspace&>(modes_) = std::move(exact);
+    static_cast<Subspace&>(pairs_) = std::move(exact);
     return true;
   }
 
-  [[nodiscard]] Goal goal() const { return goal(modes_.vectors.precision()); }
+  [[nodiscard]] Goal goal() const { return goal(pairs_.vectors.precision()); }
 
   [[nodiscard]] Goal goal(Precision precision) const {
     const bool in_float = precision == Precision::single;
     // Aiming a little lower in float lets the check in double pass at once.
-    const bool aim_lower = in_float && request_.tolerance < rough_tolerance;
-    return {.count = request_.count,
+    const bool aim_lower = in_float && policy_.ends_in_double;
+    return {.policy = policy_,
+            .count = request_.count,
             .null_vectors = pencil_.null_vectors(),
             .tolerance = aim_lower ? std::max(0.9 * request_.tolerance, 4e-7) : request_.tolerance,
             .top = range_.top,
             .error_floor = in_float ? float_floor : 1e-27,
             .max_iterations = request_.max_iterations,
             .last_marks_gap = request_.last_marks_gap,
-            .may_widen = may_widen(pencil_.size(), request_.count, modes_.vectors.width()),
+            .may_widen = may_widen(pencil_.size(), request_.count, pairs_.vectors.width()),
             .may_switch = request_.engine == Engine::automatic};
   }
 
   /// A filter's product waits for a cache line on each edge, so a full line costs little more.
   [[nodiscard]] Index first_width() const {
-    const Index width = width_for(request_.count, request_.tolerance);
-    const bool fill_line = modes_.engine == Engine::chebyshev &&
-                           request_.tolerance < rough_tolerance && pencil_.size() > light_grain;
+    const Index width = policy_.width_for(request_.count);
+    const bool fill_line =
+        pairs_.engine == Engine::chebyshev && policy_.verifies && pencil_.size() > light_grain;
     return fill_line ? std::max<Index>(width, 16) : width;
   }
 
   Outcome iterate(Precision precision) {
-    bool fresh = modes_.vectors.rows() == 0;
+    bool fresh = pairs_.vectors.rows() == 0;
     if (fresh) {
       const Index width = first_width();
       require_block_memory(pencil_.size(), width, precision, 3);
-      modes_.vectors = {pencil_.size(), width, precision};
+      pairs_.vectors = {pencil_.size(), width, precision};
     }
     bool may_switch_back = request_.engine == Engine::automatic && !searched_;
     // Each turn switches the engine, which happens at most three times, or widens the block, which
     // has a limit.
     for (;;) {
-      const bool filtering = modes_.engine == Engine::chebyshev;
+      const bool filtering = pairs_.engine == Engine::chebyshev;
       const Outcome outcome = filtering ? filter(fresh) : precondition(fresh);
       if (outcome == Outcome::too_stiff) {
-        modes_.engine = Engine::multilevel;
+        pairs_.engine = Engine::multilevel;
         fresh = !searched_;
       } else if (outcome == Outcome::too_narrow) {
-        widen(context_, pencil_.mass, modes_.vectors);
-        fresh = fresh && filtering && modes_.iterations == 0;
+        widen(context_, pencil_.mass, pairs_.vectors);
+        fresh = fresh && filtering && pairs_.iterations == 0;
       } else if (!filtering && std::exchange(may_switch_back, false) && is_too_high_for_levels()) {
-        modes_.engine = Engine::chebyshev;
+        pairs_.engine = Engine::chebyshev;
         fresh = true;
       } else {
         return outcome;
@@ -165,13 +170,13 @@ class EigenDriver {
   /// Coarse graphs represent only low eigenvectors, and a rough solve would not notice.
   [[nodiscard]] bool is_too_high_for_levels() const {
     const Index needed = request_.count - (request_.last_marks_gap && request_.count > 1 ? 2 : 1);
-    return goal().rough() && modes_.complete() && modes_.values[needed] > 0.1 * range_.top;
+    return !policy_.verifies && pairs_.complete() && pairs_.values[needed] > 0.1 * range_.top;
   }
 
   [[nodiscard]] bool guessed() const { return request_.start.size() > 0; }
 
   [[nodiscard]] Vectors guesses() const {
-    Vectors vectors = modes_.vectors.with_rows(pencil_.size());
+    Vectors vectors = pairs_.vectors.with_rows(pencil_.size());
     start_from_guesses(context_, pencil_.mass, pencil_.null_vectors(), request_, vectors);
     return vectors;
   }
@@ -183,18 +188,18 @@ class EigenDriver {
     const Origin origin = searched_   ? Origin::searched
                           : guessed() ? Origin::guesses
                                       : Origin::noise;
-    ChebyshevEngine engine(context_, op, aim, origin, modes_);
+    ChebyshevEngine engine(context_, op, aim, origin, pairs_);
     constexpr Index floats_in_cache = 2'000'000;
-    if (op.rows().far_targets && modes_.vectors.in_float() &&
-        op.size() * modes_.vectors.width() > floats_in_cache)
-      engine.allow_half_precision(op.rows());
+    if (op.rows().far_targets && pairs_.vectors.in_float() &&
+        op.size() * pairs_.vectors.width() > floats_in_cache)
+      engine.allow_bfloat16(op.rows());
     const Interval bulk = aim.bulk.emplace(bulk_of(pencil_));
     const bool bulk_is_narrow = bulk.bottom > 0.15 * aim.top && aim.null_vectors == 1;
     const double top = bulk_is_narrow ? std::min(aim.top, bulk.top + 0.05 * bulk.width()) : aim.top;
     if (fresh && guessed()) {
-      modes_.vectors = guesses();
+      pairs_.vectors = guesses();
     } else if (fresh) {
-      fill_start(context_, op.mass(), aim.null_vectors, 0, 0, modes_.vectors);
+      fill_start(context_, op.mass(), aim.null_vectors, 0, 0, pairs_.vectors);
 
       // Cutting into the bulk a little draws the guards to its edge, where they measure the gap.
       const double cutoff = bulk.bottom + 0.08 * bulk.width();
@@ -202,15 +207,16 @@ class EigenDriver {
     }
 
     // A long filter would magnify what lies above a guessed top, until it displaced a wanted pair.
-    return engine.run(aim.rough() ? top : aim.top);
+    return engine.run(policy_.verifies ? aim.top : top);
   }
 
   Outcome precondition(bool fresh) {
-    require_block_memory(pencil_.size(), modes_.vectors.width(), modes_.vectors.precision(), 6);
+    require_block_memory(pencil_.size(), pairs_.vectors.width(), pairs_.vectors.precision(), 6);
     const Goal aim = goal();
-    if (!hierarchy_) hierarchy_.emplace(context_, pencil_, modes_.vectors.width(), aim.rough());
-    if (fresh) modes_.values.resize(0);
-    MultilevelEngine engine(context_, *hierarchy_, aim, modes_);
+    if (!hierarchy_)
+      hierarchy_.emplace(context_, pencil_, pairs_.vectors.width(), policy_.smoothing_budget);
+    if (fresh) pairs_.values.resize(0);
+    MultilevelEngine engine(context_, *hierarchy_, aim, pairs_);
     return fresh ? engine.run_from_coarsest(guessed() ? guesses() : Vectors())
                  : engine.run_from_vectors(searched_);
   }
@@ -218,9 +224,10 @@ class EigenDriver {
   const Context& context_;
   const Pencil& pencil_;
   const EigenRequest& request_;
+  const Policy& policy_;
   PencilRange range_;
 
-  LowestPairs modes_;
+  LowestPairs pairs_;
   std::optional<Hierarchy> hierarchy_;
   bool searched_ = false;
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+// What every public solve does first and last.
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -7,27 +9,9 @@
 
 #include <cheeger/detail/core/parallel.hpp>
 #include <cheeger/detail/eigen/small_matrices.hpp>
+#include <cheeger/spectrum.hpp>
 
-namespace cheeger {
-
-enum class Engine {
-  automatic,
-  dense,       ///< The QR algorithm, for small problems.
-  chebyshev,   ///< Filtered subspace iteration, for well-mixed graphs and general matrices.
-  multilevel,  ///< Preconditioned by coarser graphs, for meshes, roads, images and the like.
-};
-
-struct Eigenpairs {
-  Eigen::VectorXd values;     ///< In increasing order.
-  Eigen::MatrixXd vectors;    ///< One column for each value.
-  Eigen::VectorXd residuals;  ///< ‖Mv − λv‖ for each unit vector v.
-  Eigen::VectorXd errors;     ///< How far each value may lie above the true one, from its residual.
-  bool converged = true;      ///< The tolerance is met, and the search for skipped values is done.
-  int iterations = 0;
-  Engine engine = Engine::dense;  ///< The one that finished the work.
-};
-
-namespace detail {
+namespace cheeger::detail {
 
 inline void require_solvable(Index k, Index n, double tolerance, int max_iterations,
                              const Eigen::MatrixXd& start) {
@@ -62,5 +46,4 @@ inline void fix_signs(const Context& context, Eigen::MatrixXd& vectors) {
                [&](Index column) { fix_sign(&vectors(0, column), vectors.rows()); });
 }
 
-}  // namespace detail
-}  // namespace cheeger
+}  // namespace cheeger::detail

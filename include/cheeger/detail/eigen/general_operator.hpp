@@ -17,9 +17,7 @@ namespace cheeger::detail {
 /// A caller's product, divided by `scale()` to bring its size near 1. It takes no shifts.
 class MatrixFreeOperator final : public Operator {
  public:
-  using Multiply = std::function<Eigen::MatrixXd(const Eigen::MatrixXd&)>;
-
-  MatrixFreeOperator(const Context& context, Index size, Multiply multiply)
+  MatrixFreeOperator(const Context& context, Index size, BlockFunction multiply)
       : multiply_(std::move(multiply)),
         ones_(size, 1),
         block_ones_(context, ones_, Precision::full) {
@@ -59,7 +57,7 @@ class MatrixFreeOperator final : public Operator {
     return image;
   }
 
-  Multiply multiply_;
+  BlockFunction multiply_;
   Buffer<double> ones_;
   Numbers block_ones_;
   double scale_ = 1;
@@ -96,39 +94,40 @@ inline Interval spectrum_interval(const Context& context, const Operator& op) {
   return {pairs.values[0] - beta, pairs.values[steps - 1] + beta};
 }
 
-inline void solve_densely(const Context& context, const Operator& op, LowestPairs& modes) {
+inline void solve_densely(const Context& context, const Operator& op, LowestPairs& pairs) {
   const Index n = op.size();
   require_dense_memory(n);
   Vectors images(n, n, Precision::full);
   op.apply(context, {}, {Eigen::MatrixXd::Identity(n, n), n, n, Precision::full}, images);
-  const Index width = modes.vectors.width();
-  modes.vectors = {dense_eigenpairs(context, images.left_columns(n), std::min(n, width)).vectors, n,
+  const Index width = pairs.vectors.width();
+  pairs.vectors = {dense_eigenpairs(context, images.left_columns(n), std::min(n, width)).vectors, n,
                    width, Precision::full};
-  images = modes.vectors.with_rows(n);
-  rayleigh_ritz(context, op, 0, modes, images);
-  modes.errors = modes.residuals;
+  images = pairs.vectors.with_rows(n);
+  rayleigh_ritz(context, op, 0, pairs, images);
+  pairs.errors = pairs.residuals;
 }
 
 inline void solve_by_filter(const Context& context, const Operator& op, const EigenRequest& request,
-                            LowestPairs& modes) {
-  start_from_guesses(context, op.mass(), 0, request, modes.vectors);
+                            LowestPairs& pairs) {
+  start_from_guesses(context, op.mass(), 0, request, pairs.vectors);
   const Interval interval = spectrum_interval(context, op);
   Outcome outcome = Outcome::too_narrow;
   while (outcome == Outcome::too_narrow) {
-    const Goal goal{.count = request.count,
+    const Goal goal{.policy = exact_policy,
+                    .count = request.count,
                     .null_vectors = 0,
-                    .tolerance = std::min(request.tolerance, rough_tolerance / 2),
+                    .tolerance = request.tolerance,
                     .top = std::max({-interval.bottom, interval.top, 1e-3}),
                     .error_floor = 2e-14,
                     .max_iterations = request.max_iterations,
-                    .may_widen = may_widen(op.size(), request.count, modes.vectors.width())};
+                    .may_widen = may_widen(op.size(), request.count, pairs.vectors.width())};
     outcome = ChebyshevEngine(context, op, goal,
-                              request.start.size() > 0 ? Origin::guesses : Origin::noise, modes)
+                              request.start.size() > 0 ? Origin::guesses : Origin::noise, pairs)
                   .run(interval.top);
-    if (outcome == Outcome::too_narrow) widen(context, op.mass(), modes.vectors);
+    if (outcome == Outcome::too_narrow) widen(context, op.mass(), pairs.vectors);
   }
-  modes.converged = outcome == Outcome::converged;
-  modes.engine = Engine::chebyshev;
+  pairs.converged = outcome == Outcome::converged;
+  pairs.engine = Engine::chebyshev;
 }
 
 /// The lowest pairs of `scale` times an operator with M = I.
@@ -138,26 +137,26 @@ inline Eigenpairs general_eigenpairs(const Context& context, const Operator& op,
       request.engine != Engine::multilevel,
       "the multilevel engine needs a graph's D - A, plus at most a diagonal that is not negative");
   const Index k = request.count;
-  const Index width = width_for(k, 0);
+  const Index width = exact_policy.width_for(k);
   require_block_memory(op.size(), width, Precision::full, 6);
-  LowestPairs modes;
-  modes.vectors = {op.size(), width, Precision::full};
+  LowestPairs pairs;
+  pairs.vectors = {op.size(), width, Precision::full};
   if (is_small_for(op.size(), width, request.engine)) {
-    solve_densely(context, op, modes);
+    solve_densely(context, op, pairs);
   } else {
-    solve_by_filter(context, op, request, modes);
+    solve_by_filter(context, op, request, pairs);
   }
-  require(modes.columns() >= k, "the operator is not linear");
-  Eigenpairs pairs{modes.values,    modes.vectors.left_columns(k),
-                   modes.residuals, modes.errors,
-                   modes.converged, modes.iterations,
-                   modes.engine};
-  for (Eigen::VectorXd* column : {&pairs.values, &pairs.residuals, &pairs.errors}) {
+  require(pairs.columns() >= k, "the operator is not linear");
+  Eigenpairs result{pairs.values,    pairs.vectors.left_columns(k),
+                    pairs.residuals, pairs.errors,
+                    pairs.converged, pairs.iterations,
+                    pairs.engine};
+  for (Eigen::VectorXd* column : {&result.values, &result.residuals, &result.errors}) {
     *column = Eigen::VectorXd(column->head(k));
     *column *= scale;
   }
-  fix_signs(context, pairs.vectors);
-  return pairs;
+  fix_signs(context, result.vectors);
+  return result;
 }
 
 }  // namespace cheeger::detail

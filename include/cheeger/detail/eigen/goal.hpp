@@ -9,6 +9,7 @@
 #include <numeric>
 #include <optional>
 
+#include <cheeger/detail/eigen/policy.hpp>
 #include <cheeger/detail/eigen/subspace.hpp>
 
 namespace cheeger::detail {
@@ -22,12 +23,6 @@ enum class Outcome {
   exhausted,   ///< The iterations are used up.
 };
 
-/// A tolerance from this up asks for an embedding, not for digits.
-inline constexpr double rough_tolerance = 1e-3;
-
-/// A rough solve may miss a value that lies within this share of one that it found.
-inline constexpr double rough_blind_spot = 0.05;
-
 struct Interval {
   double bottom;
   double top;
@@ -37,6 +32,7 @@ struct Interval {
 };
 
 struct Goal {
+  Policy policy;
   Index count;
   Index null_vectors;
   double tolerance;
@@ -49,28 +45,27 @@ struct Goal {
   /// Where the mass of the spectrum lies, if that is known.
   std::optional<Interval> bulk = {};
 
-  [[nodiscard]] bool rough() const { return tolerance >= rough_tolerance; }
-
   /// Without a gap, a residual counts this many times over. A vector may then be spread over many
   /// equal eigenvalues, and a slightly lower one adds only its small share to the residual.
   [[nodiscard]] double caution(const Subspace& subspace, Index i) const {
     const Vectors& vectors = subspace.vectors;
     const double share = static_cast<double>(vectors.width()) / static_cast<double>(vectors.rows());
     const bool at_rounding_level = subspace.residuals[i] < 2e-14 * top;
-    return rough() || i >= count || at_rounding_level ? 1 : std::min(30.0, 5 / std::sqrt(share));
+    return !policy.verifies || i >= count || at_rounding_level
+               ? 1
+               : std::min(30.0, 5 / std::sqrt(share));
   }
 
   /// What a value's error is measured against. In a dense graph every value lies near the bulk, and
   /// an embedding depends on its small distance from there.
   [[nodiscard]] double scale_of(double value) const {
-    if (!rough() || !bulk) return std::abs(value);
+    if (!policy.measures_from_bulk || !bulk) return std::abs(value);
     return std::min(std::abs(value),
                     std::max(std::abs(bulk->centre() - value), bulk->width() / 16));
   }
 
   [[nodiscard]] double allowed_error(const Subspace& subspace, Index i) const {
-    // An embedding gains nothing from digits of values far below its last one.
-    const double negligible = rough() ? 1e-3 * scale_of(subspace.values[count - 1]) : 0;
+    const double negligible = policy.negligible_share * scale_of(subspace.values[count - 1]);
     // A value this small may be the dense step's rounding error, and says nothing of the true one.
     if (std::abs(subspace.values[count - 1]) < 1e-15 * top) return error_floor * top;
     const bool marks_gap = last_marks_gap && i == count - 1 && i > 0;
@@ -98,7 +93,7 @@ struct Goal {
     }
     double worst = 0;
     for (Index i = null_vectors; i < count; ++i) worst = std::max(worst, shortfall(subspace, i));
-    return rough() ? worst : std::max(worst, guard_shortfall(subspace));
+    return policy.verifies ? std::max(worst, guard_shortfall(subspace)) : worst;
   }
 
   /// A guard that is still on the move could be on its way below the wanted values.
@@ -120,11 +115,6 @@ struct Goal {
     return last - values[count - 1] < relative_gap * (last - std::min(values[0], 0.0));
   }
 };
-
-/// The width of the block for `count` pairs.
-inline Index width_for(Index count, double tolerance) {
-  return block_width(count + std::max<Index>(2, count / (tolerance >= rough_tolerance ? 32 : 5)));
-}
 
 /// Errors of Ritz values, from their residuals. Some eigenvalue lies within a residual; its square
 /// over the gap to the spectrum outside the block is sharper where there is a gap.

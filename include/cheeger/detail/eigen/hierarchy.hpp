@@ -7,7 +7,7 @@
 
 #include <cheeger/detail/core/order.hpp>
 #include <cheeger/detail/eigen/dense.hpp>
-#include <cheeger/detail/eigen/interpolation.hpp>
+#include <cheeger/detail/eigen/prolongator.hpp>
 
 namespace cheeger::detail {
 
@@ -52,20 +52,20 @@ inline void soften(const Context& context, const Csr& fine, const Aggregation& a
 
 /// One level below another.
 struct CoarseLevel {
-  Shares up;    ///< P
-  Shares down;  ///< Pᵀ
+  Prolongator up;    ///< P
+  Prolongator down;  ///< Pᵀ
   Csr graph;
   Buffer<double> mass;
-  Buffer<double> ground;
+  Buffer<double> diagonal_shift;
 };
 
 class Hierarchy {
  public:
   /// Coarsens until a level is small for a block of this width, or will not shrink.
-  Hierarchy(const Context& context, const Pencil& finest, Index width, bool rough)
+  Hierarchy(const Context& context, const Pencil& finest, Index width, double smoothing_budget)
       : finest_(finest),
-        // Smoothing saves iterations, and so is worth more to an exact solve or a wide block.
-        smoothing_budget_((rough ? 0.6 : 1.8) * (width > 24 ? 3 : 1) *
+        // Smoothing saves iterations, and so is worth more to a wide block.
+        smoothing_budget_(smoothing_budget * (width > 24 ? 3 : 1) *
                           static_cast<double>(finest.graph.entries())) {
     const Index small = std::max<Index>(64, std::min<Index>(5 * width, 640));
     while (last().size() > small) {
@@ -78,7 +78,7 @@ class Hierarchy {
 
   [[nodiscard]] Pencil pencil(Index level) const {
     if (level == 0) return finest_;
-    return {coarse(level).graph, coarse(level).mass, coarse(level).ground};
+    return {coarse(level).graph, coarse(level).mass, coarse(level).diagonal_shift};
   }
 
   /// From level 1 on.
@@ -120,8 +120,8 @@ class Hierarchy {
                                      const Aggregation& aggregation) const {
     CoarseLevel level;
     const bool smooth = smoothing_cost(fine.graph, aggregation) <= smoothing_budget_;
-    level.up = smooth ? smoothed_interpolation(context, fine.graph, aggregation)
-                      : plain_interpolation(context, aggregation);
+    level.up = smooth ? smoothed_prolongator(context, fine.graph, aggregation)
+                      : plain_prolongator(context, aggregation);
     level.down = transposed(context, level.up, aggregation.count());
     if (smooth) {
       level.graph = coarse_graph(context, fine.graph, level.up, level.down);
@@ -131,7 +131,7 @@ class Hierarchy {
     }
 
     level.mass = level.down.times(context, fine.mass);
-    level.ground = level.down.times(context, fine.ground);
+    level.diagonal_shift = level.down.times(context, fine.diagonal_shift);
     return level;
   }
 

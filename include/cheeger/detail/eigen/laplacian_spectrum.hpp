@@ -1,5 +1,7 @@
 #pragma once
 
+// A graph's spectrum, merged from those of its components.
+
 #include <algorithm>
 #include <cmath>
 #include <span>
@@ -10,52 +12,39 @@
 #include <cheeger/detail/graph/component_graphs.hpp>
 #include <cheeger/detail/graph/matrices.hpp>
 
-namespace cheeger {
+namespace cheeger::detail {
 
-struct SpectrumOptions {
-  Laplacian laplacian = Laplacian::normalized;
-  /// The relative error allowed in each eigenvalue. Each two more digits cost about a third more.
-  double tolerance = 1e-6;
-  /// A component too small for a block of vectors is solved densely whatever this says.
-  Engine engine = Engine::automatic;
-  int max_iterations = detail::default_max_iterations;
-  /// Vectors from an earlier solve of this graph or a similar one, to start from.
-  Eigen::MatrixXd start = {};
-  RunControl run = {};
-};
-
-namespace detail {
-
-/// One component's lowest modes, with the masses that they are orthonormal in.
+/// One component's lowest pairs, with the masses that they are orthonormal in.
 struct ComponentPairs {
   Buffer<double> mass;
-  LowestPairs modes;
+  LowestPairs pairs;
 };
 
-/// Solves K x = λ M x on one component, with M = diag(K) if `by_degree` and otherwise I. `ground`
-/// and the guesses in `start` cover the whole graph, or are empty.
+/// Solves K x = λ M x on one component, with M = diag(K) if `by_degree` and otherwise I.
+/// `diagonal_shift` and the guesses in `start` cover the whole graph, or are empty.
 inline ComponentPairs component_pairs(const Context& context, const ComponentGraphs& components,
                                       Index component, bool by_degree,
-                                      std::span<const double> whole_ground, EigenRequest request,
+                                      std::span<const double> whole_shift, EigenRequest request,
                                       const Eigen::MatrixXd& start) {
   Csr storage;
   const Csr& graph = components.graph(context, component, storage);
   const Index n = graph.nodes();
-  Buffer<double> ground(whole_ground.empty() ? 0 : n);
-  for (Index i = 0; i < std::ssize(ground); ++i)
-    ground[i] = whole_ground[components.node(component, i)];
-  if (std::all_of(ground.begin(), ground.end(), [](double g) { return g == 0; })) ground.clear();
+  Buffer<double> diagonal_shift(whole_shift.empty() ? 0 : n);
+  for (Index i = 0; i < std::ssize(diagonal_shift); ++i)
+    diagonal_shift[i] = whole_shift[components.node(component, i)];
+  if (std::all_of(diagonal_shift.begin(), diagonal_shift.end(), [](double g) { return g == 0; }))
+    diagonal_shift.clear();
   ComponentPairs result{Buffer<double>(n), {}};
-  const Pencil pencil{graph, result.mass, ground};
+  const Pencil pencil{graph, result.mass, diagonal_shift};
   parallel_for(context, n, light_grain,
                [&](Index i) { result.mass[i] = by_degree && n > 1 ? pencil.diagonal(i) : 1; });
   request.count = std::min(request.count, n);
-  if (request.count == 1 && ground.empty()) {
-    LowestPairs& modes = result.modes;
-    modes.values = modes.residuals = modes.errors = Eigen::VectorXd::Zero(1);
-    modes.vectors = {n, 1, Precision::full};
+  if (request.count == 1 && diagonal_shift.empty()) {
+    LowestPairs& pairs = result.pairs;
+    pairs.values = pairs.residuals = pairs.errors = Eigen::VectorXd::Zero(1);
+    pairs.vectors = {n, 1, Precision::full};
     const double height = 1 / std::sqrt(std::reduce(result.mass.begin(), result.mass.end()));
-    for (Index i = 0; i < n; ++i) modes.vectors.set(i, 0, height);
+    for (Index i = 0; i < n; ++i) pairs.vectors.set(i, 0, height);
     return result;
   }
   request.start.resize(start.size() > 0 ? n : 0, start.cols());
@@ -65,7 +54,7 @@ inline ComponentPairs component_pairs(const Context& context, const ComponentGra
   }
   request.small_world = components.small_world(graph);
   request.may_renumber = !components.renumbered();
-  result.modes = lowest_pairs(context, pencil, request);
+  result.pairs = exact_pairs(context, pencil, request);
   return result;
 }
 
@@ -78,21 +67,21 @@ inline Eigenpairs merge_components(const Context& context, const ComponentGraphs
   if (components.count() > 1) pairs.vectors.setZero();
   std::vector<std::tuple<double, Index, Index>> ranked;  // value, column, component
   for (Index c = 0; c < std::ssize(solved); ++c) {
-    const LowestPairs& modes = solved[c].modes;
-    for (Index column = 0; column < std::min(wanted_of_each, modes.columns()); ++column) {
-      ranked.emplace_back(modes.values[column], column, c);
+    const LowestPairs& own = solved[c].pairs;
+    for (Index column = 0; column < std::min(wanted_of_each, own.columns()); ++column) {
+      ranked.emplace_back(own.values[column], column, c);
     }
-    pairs.converged = pairs.converged && modes.converged;
-    pairs.iterations += modes.iterations;
-    pairs.engine = std::max(pairs.engine, modes.engine);
+    pairs.converged = pairs.converged && own.converged;
+    pairs.iterations += own.iterations;
+    pairs.engine = std::max(pairs.engine, own.engine);
   }
   std::sort(ranked.begin(), ranked.end());
   std::vector<std::vector<std::pair<Index, Index>>> places(solved.size());
   for (Index place = 0; place < k; ++place) {
     const auto [value, column, c] = ranked[place];
     pairs.values[place] = value;
-    pairs.residuals[place] = solved[c].modes.residuals[column];
-    pairs.errors[place] = solved[c].modes.errors[column];
+    pairs.residuals[place] = solved[c].pairs.residuals[column];
+    pairs.errors[place] = solved[c].pairs.errors[column];
     places[c].emplace_back(column, place);
   }
   parallel_for(context, nodes, light_grain, [&](Index node) {
@@ -101,16 +90,16 @@ inline Eigenpairs merge_components(const Context& context, const ComponentGraphs
     const Index i = components.place_of(node);
     const double scale = symmetric ? std::sqrt(solved[c].mass[i]) : 1;
     for (const auto& [column, place] : places[c])
-      pairs.vectors(node, place) = scale * solved[c].modes.at(i, column);
+      pairs.vectors(node, place) = scale * solved[c].pairs.at(i, column);
   });
   fix_signs(context, pairs.vectors);
   return pairs;
 }
 
-/// `ground`, if given, is added to the degrees, in the unit of the graph's rows.
+/// `diagonal_shift`, if given, is added to the degrees, in the unit of the graph's rows.
 inline Eigenpairs graph_spectrum(const Context& context, const Graph& graph, Index k,
                                  const SpectrumOptions& options,
-                                 std::span<const double> ground = {}) {
+                                 std::span<const double> diagonal_shift = {}) {
   const Index n = graph.nodes();
   require_solvable(k, n, options.tolerance, options.max_iterations, options.start);
   require_block_memory(n, k, Precision::full, 3);
@@ -123,12 +112,12 @@ inline Eigenpairs graph_spectrum(const Context& context, const Graph& graph, Ind
 
   // Each component has one zero, so none can supply more than the places that the zeros leave.
   const ComponentGraphs components(context, graph.csr());
-  const Index each = !ground.empty() ? k : std::max<Index>(1, k - components.count() + 1);
-  std::vector<ComponentPairs> solved(!ground.empty() ? components.count()
-                                                     : std::min(k, components.count()));
+  const Index each = !diagonal_shift.empty() ? k : std::max<Index>(1, k - components.count() + 1);
+  std::vector<ComponentPairs> solved(!diagonal_shift.empty() ? components.count()
+                                                             : std::min(k, components.count()));
   for (Index c = 0; c < std::ssize(solved); ++c) {
     solved[c] =
-        component_pairs(context, components, c, by_degree, ground,
+        component_pairs(context, components, c, by_degree, diagonal_shift,
                         {each, options.tolerance, options.engine, options.max_iterations}, start);
   }
   Eigenpairs pairs = merge_components(context, components, solved, k, each,
@@ -147,15 +136,4 @@ inline Eigenpairs graph_spectrum(const Context& context, const Graph& graph, Ind
   return pairs;
 }
 
-}  // namespace detail
-
-/// The k lowest eigenpairs of a graph's Laplacian. Each component gives one exact zero. The
-/// vectors are orthonormal; those of the random-walk Laplacian are D^-½ times the normalized one's,
-/// and share their residuals.
-Eigenpairs laplacian_spectrum(const Adjacency auto& adjacency, Index k,
-                              const SpectrumOptions& options = {}) {
-  const Graph& graph = detail::as_graph(adjacency, options.run);
-  return graph_spectrum(detail::context_for(graph, k, options.run), graph, k, options);
-}
-
-}  // namespace cheeger
+}  // namespace cheeger::detail

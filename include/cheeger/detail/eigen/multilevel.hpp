@@ -26,6 +26,7 @@ class MultilevelEngine {
   /// A caller's `guesses`, if they have rows, join the search on the finest level.
   Outcome run_from_coarsest(Vectors guesses) {
     Goal rough = goal_;
+    rough.policy = rough_policy;
     rough.tolerance = std::max(goal_.tolerance, 0.08);
     rough.count = std::min(goal_.count + 1, width_ - 1);
     const Index first = start_on_coarse_level();
@@ -41,7 +42,8 @@ class MultilevelEngine {
     }
     if (guesses.rows() > 0) lobpcg_.step_along(std::move(guesses));
     constexpr int probing_steps = 3;
-    return goal_.rough() ? iterate_roughly(goal_, steps_left(), true) : iterate(probing_steps);
+    return goal_.policy.verifies ? iterate(probing_steps)
+                                 : iterate_roughly(goal_, steps_left(), true);
   }
 
   /// Continues from vectors on the finest level. Unless they are `searched`, one may be missing.

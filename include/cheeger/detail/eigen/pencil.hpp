@@ -1,7 +1,7 @@
 #pragma once
 
-// Every graph eigenproblem here is K x = λ M x, with K = L + diag(ground) and M diagonal.
-// M = D gives the normalized Laplacian's values, and M = I those of L. Ground regularizes.
+// Every graph eigenproblem here is K x = λ M x, with K = L + diag(diagonal_shift) and M diagonal.
+// M = D gives the normalized Laplacian's values, and M = I those of L. The shift regularizes.
 
 #include <algorithm>
 #include <limits>
@@ -15,12 +15,15 @@ namespace cheeger::detail {
 struct Pencil {
   const Csr& graph;
   std::span<const double> mass;
-  std::span<const double> ground = {};  ///< Empty for none: the constant is then a null vector.
+  std::span<const double> diagonal_shift =
+      {};  ///< Empty for none: the constant is then a null vector.
 
   [[nodiscard]] Index size() const { return graph.nodes(); }
-  [[nodiscard]] Index null_vectors() const { return ground.empty() ? 1 : 0; }
-  [[nodiscard]] double ground_at(Index node) const { return ground.empty() ? 0 : ground[node]; }
-  [[nodiscard]] double diagonal(Index node) const { return graph.degrees[node] + ground_at(node); }
+  [[nodiscard]] Index null_vectors() const { return diagonal_shift.empty() ? 1 : 0; }
+  [[nodiscard]] double shift_at(Index node) const {
+    return diagonal_shift.empty() ? 0 : diagonal_shift[node];
+  }
+  [[nodiscard]] double diagonal(Index node) const { return graph.degrees[node] + shift_at(node); }
 };
 
 struct PencilRange {

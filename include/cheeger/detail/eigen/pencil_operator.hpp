@@ -28,7 +28,7 @@ class PencilOperator final : public Operator {
       for (Index i = chunk.begin; i < chunk.end; ++i) {
         const double inverse = 1 / divisors[i];
         factors[3 * i] = static_cast<T>(inverse);
-        factors[3 * i + 1] = static_cast<T>(pencil.ground_at(i) * inverse);
+        factors[3 * i + 1] = static_cast<T>(pencil.shift_at(i) * inverse);
         factors[3 * i + 2] = static_cast<T>(mass_[i] * inverse);
       }
     });

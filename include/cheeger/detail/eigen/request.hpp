@@ -11,8 +11,6 @@
 
 namespace cheeger::detail {
 
-inline constexpr int default_max_iterations = 500;
-
 /// Rounding may leave this share of the largest eigenvalue in any other, whatever its residual.
 inline constexpr double rounding_floor = 1e-19;
 
@@ -20,13 +18,14 @@ struct EigenRequest {
   Index count;
   double tolerance = 1e-6;
   Engine engine = Engine::automatic;
-  int max_iterations = default_max_iterations;
+  int max_iterations = EigenOptions{}.max_iterations;
   std::optional<bool> small_world = {};  ///< If the caller has measured it.
   /// The last pair only measures the gap above the others, so a rough value will do where that is
   /// wide.
   bool last_marks_gap = false;
   bool may_renumber = true;
-  Eigen::MatrixXd start = {};  ///< Guesses at x, if any.
+  Eigen::MatrixXd start = {};              ///< Guesses at x, if any.
+  std::span<const Node> local_order = {};  ///< A breadth-first order, if the caller has one.
 };
 
 /// The wanted pairs, then a few rougher ones.

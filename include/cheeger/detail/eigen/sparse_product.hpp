@@ -19,8 +19,8 @@ struct Operands {
   const Stored* x;
   const Stored* z = nullptr;
   T* out = nullptr;
-  const Stored* shifted = nullptr;  ///< In half precision, the shifts multiply this, and not x.
-  Half* halves = nullptr;           ///< In half precision, it may take the place of `out`.
+  const Stored* shifted = nullptr;  ///< In bfloat16, the shifts multiply this, and not x.
+  Half* halves = nullptr;           ///< In bfloat16, it may take the place of `out`.
 };
 
 /// Steps through an array, or stays on a stand-in if there is none. Rows are too short for a
@@ -38,14 +38,14 @@ class Walk {
   Index stride_;
 };
 
-/// Row i of K x is Σ weight · (xᵢ − x_target) + groundᵢ · xᵢ. Summing differences keeps a small
-/// eigenvalue that Dx − Ax would round away.
+/// Row i of K x is Σ weight · (xᵢ − x_target) + diagonal_shiftᵢ · xᵢ. Summing differences keeps a
+/// small eigenvalue that Dx − Ax would round away.
 struct SparseProduct {
   std::span<const Index> offsets;
   std::span<const Node> targets;
   Numbers weights = {};  ///< None if all are 1.
-  /// 1, the ground and the mass, each over S, for each row. Without them the matrix may have any
-  /// shape: S is 1, and 0 takes the place of xᵢ.
+  /// 1, the diagonal_shift and the mass, each over S, for each row. Without them the matrix may
+  /// have any shape: S is 1, and 0 takes the place of xᵢ.
   Numbers row_factors = {};
   bool far_targets = false;  ///< Whether they lie beyond the cache.
 
@@ -71,7 +71,7 @@ struct SparseProduct {
   template <class T, class Stored>
   [[gnu::noinline]] void multiply(Isa isa, Chunk chunk, const Step& step,
                                   Operands<T, Stored> blocks) const {
-    constexpr bool in_half = std::is_same_v<Stored, Half>;
+    constexpr bool in_bfloat16 = std::is_same_v<Stored, Half>;
     alignas(64) static constexpr std::array<Stored, 32> zeros{};
     static constexpr std::array<T, 3> no_factors{1, 0, 0};
     const Index width = blocks.width;
@@ -114,7 +114,7 @@ struct SparseProduct {
             for (; e < end; ++e) sum.add_difference(1, own, x + target[e] * width);
           } else {
             // A row of a dense matrix would wait for its one sum.
-            if (!in_half && P::lanes <= 16 && end - e > 256) [[unlikely]] {
+            if (!in_bfloat16 && P::lanes <= 16 && end - e > 256) [[unlikely]] {
               P other_sum;
               for (; e + 1 < end; e += 2) {
                 sum.add_difference(weight[e], own, x + target[e] * width);
@@ -135,10 +135,10 @@ struct SparseProduct {
           next.add(of_own, own);
           sum.scale(factor[0]);
           sum.add(factor[1], own);
-          if constexpr (in_half) own.load(shifted_rows.next());
+          if constexpr (in_bfloat16) own.load(shifted_rows.next());
           sum.add_product(factor[2], minus_shift, own);
           next.add(product, sum);
-          if constexpr (in_half) {
+          if constexpr (in_bfloat16) {
             blocks.out == nullptr ? next.store(blocks.halves + at) : next.store(blocks.out + at);
           } else {
             next.store(blocks.out + at);

@@ -13,12 +13,12 @@
 
 namespace cheeger::detail {
 
-/// −`shares` as a product for blocks like `like`.
-[[gnu::noinline]] inline SparseProduct transfer(const Context& context, const Shares& shares,
+/// −P or −Pᵀ as a product for blocks like `like`.
+[[gnu::noinline]] inline SparseProduct transfer(const Context& context, const Prolongator& matrix,
                                                 const Vectors& like) {
-  return {.offsets = shares.offsets,
-          .targets = shares.targets,
-          .weights = {context, shares.weights, like.precision()}};
+  return {.offsets = matrix.offsets,
+          .targets = matrix.targets,
+          .weights = {context, matrix.weights, like.precision()}};
 }
 
 /// Carries eigenvectors up a level. A null vector becomes a power of two, which stays constant.
@@ -107,14 +107,14 @@ class VCycle {
 
   /// −S⁻¹ Pᵀ S, from the next finer level to this one.
   [[nodiscard]] SparseProduct restriction(Index level, Precision precision) const {
-    const Shares& shares = hierarchy_.coarse(level).down;
+    const Prolongator& matrix = hierarchy_.coarse(level).down;
     const Buffer<double>& fine = levels_[level - 1].divisors;
-    SparseProduct down{shares.offsets, shares.targets, {std::ssize(shares.targets), precision}};
-    down.weights.fill(context_, shares.rows(), light_grain / 4, [&]<class T>(Chunk chunk, T* to) {
-      to += shares.offsets[chunk.begin];
+    SparseProduct down{matrix.offsets, matrix.targets, {std::ssize(matrix.targets), precision}};
+    down.weights.fill(context_, matrix.rows(), light_grain / 4, [&]<class T>(Chunk chunk, T* to) {
+      to += matrix.offsets[chunk.begin];
       for (Index group = chunk.begin; group < chunk.end; ++group) {
         const double inverse = 1 / levels_[level].divisors[group];
-        shares.for_each(group, [&](Node node, double share) {
+        matrix.for_each(group, [&](Node node, double share) {
           *to++ = static_cast<T>(share * fine[node] * inverse);
         });
       }

@@ -54,14 +54,14 @@ class Vectors {
   }
 
   [[nodiscard]] double at(Index i, Index c) const {
-    return in_float() ? single_.row(i)[c] : full_.row(i)[c];
+    return in_float() ? row<float>(i)[c] : row<double>(i)[c];
   }
 
   void set(Index i, Index c, double value) {
     if (in_float()) {
-      single_.row(i)[c] = static_cast<float>(value);
+      row<float>(i)[c] = static_cast<float>(value);
     } else {
-      full_.row(i)[c] = value;
+      row<double>(i)[c] = value;
     }
   }
 

@@ -15,10 +15,11 @@
 
 namespace cheeger::detail {
 
-class HalfFilter {
+class Bfloat16Filter {
  public:
   /// For two blocks of one shape, in single precision.
-  HalfFilter(const Context& context, const SparseProduct& matrix, Vectors& vectors, Vectors& images)
+  Bfloat16Filter(const Context& context, const SparseProduct& matrix, Vectors& vectors,
+                 Vectors& images)
       : context_(context), matrix_(matrix), vectors_(vectors), images_(images) {}
 
   /// Replaces each vector x by T(t) x, to two or three digits, and sets its image M⁻¹K x.

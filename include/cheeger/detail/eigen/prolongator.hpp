@@ -15,7 +15,7 @@
 namespace cheeger::detail {
 
 /// Compressed rows of P or Pᵀ.
-struct Shares {
+struct Prolongator {
   Buffer<Index> offsets;
   Buffer<Node> targets;
   Buffer<float> weights;
@@ -41,9 +41,9 @@ struct Shares {
 };
 
 /// The P that gives each node its group's value.
-inline Shares plain_interpolation(const Context& context, const Aggregation& aggregation) {
+inline Prolongator plain_prolongator(const Context& context, const Aggregation& aggregation) {
   const Index n = std::ssize(aggregation.parent);
-  Shares p{Buffer<Index>(n + 1), aggregation.parent, Buffer<float>(n, 1)};
+  Prolongator p{Buffer<Index>(n + 1), aggregation.parent, Buffer<float>(n, 1)};
   parallel_for(context, n + 1, 4 * light_grain, [&](Index i) { p.offsets[i] = i; });
   return p;
 }
@@ -53,11 +53,11 @@ inline constexpr Index groups_per_node = 3;
 
 /// One Jacobi step on the plain P, cut down to each node's own group and the two that pull it most.
 /// Seeds keep to their own, which keeps the columns independent.
-inline Shares smoothed_interpolation(const Context& context, const Csr& graph,
-                                     const Aggregation& aggregation) {
+inline Prolongator smoothed_prolongator(const Context& context, const Csr& graph,
+                                        const Aggregation& aggregation) {
   const Index n = graph.nodes();
   const Index size = n * groups_per_node;
-  Shares p{Buffer<Index>(n + 1), Buffer<Node>(size), Buffer<float>(size)};
+  Prolongator p{Buffer<Index>(n + 1), Buffer<Node>(size), Buffer<float>(size)};
   p.offsets[n] = size;
   RowSums::Pool pool(context, aggregation.count());
   parallel_chunks(context, n, graph.grain(), [&](Chunk chunk) {
@@ -99,7 +99,7 @@ inline Shares smoothed_interpolation(const Context& context, const Csr& graph,
 }
 
 /// Pᵀ, without the zeros. Each thread takes a range of columns, and reads the rows that reach it.
-inline Shares transposed(const Context& context, const Shares& p, Index columns) {
+inline Prolongator transposed(const Context& context, const Prolongator& p, Index columns) {
   const Index rows = p.rows();
   const Index length = p.offsets[1];
   const Node* const targets = p.targets.data();
@@ -130,7 +130,7 @@ inline Shares transposed(const Context& context, const Shares& p, Index columns)
       }
     });
   };
-  Shares result{Buffer<Index>(columns + 2, 0), {}, {}};
+  Prolongator result{Buffer<Index>(columns + 2, 0), {}, {}};
   for_each_entry([&](Index, Index e) { ++result.offsets[targets[e] + 2]; });
   std::partial_sum(result.offsets.begin(), result.offsets.end(), result.offsets.begin());
   result.targets.resize(result.offsets.back());
@@ -164,8 +164,8 @@ inline double smoothing_cost(const Csr& graph, const Aggregation& aggregation) {
 }
 
 /// The graph whose Laplacian is PᵀLP, for a smoothed P. A few of its weights are negative.
-inline Csr coarse_graph(const Context& context, const Csr& graph, const Shares& p,
-                        const Shares& p_transposed) {
+inline Csr coarse_graph(const Context& context, const Csr& graph, const Prolongator& p,
+                        const Prolongator& p_transposed) {
   const Index count = p_transposed.rows();
   RowSums::Pool pool(context, graph.nodes());
   const Index grain = 1 + graph.grain() * count / std::ssize(p_transposed.targets);
