@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <cheeger/detail/graph/graph.hpp>
-#include <cheeger/detail/io/node_names.hpp>
+#include <cheeger/io/node_names.hpp>
 
 namespace cli {
 

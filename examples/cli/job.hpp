@@ -10,7 +10,7 @@
 
 #include <cheeger/detail/graph/graph.hpp>
 #include <cheeger/detail/graph/measures.hpp>
-#include <cheeger/detail/io/node_names.hpp>
+#include <cheeger/io/node_names.hpp>
 
 #include "findings.hpp"
 #include "request.hpp"

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include <cheeger/detail/core/version.hpp>
-#include <cheeger/detail/io/write.hpp>
+#include <cheeger/io/io.hpp>
 
 #include "job.hpp"
 #include "output.hpp"

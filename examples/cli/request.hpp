@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include <cheeger/detail/io/read_options.hpp>
+#include <cheeger/io/read_options.hpp>
 
 namespace cli {
 

@@ -13,7 +13,7 @@
 #include <nlohmann/json.hpp>
 #include <sys/wait.h>
 
-#include <cheeger/detail/io/write.hpp>
+#include <cheeger/io/io.hpp>
 
 #include "catch.hpp"
 

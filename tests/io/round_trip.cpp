@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <cheeger/detail/graph/generators.hpp>
+#include <cheeger/detail/io/name_index.hpp>
 
 #include "catch.hpp"
 #include "properties.hpp"
@@ -93,6 +94,12 @@ TEST_CASE("The first bad line of a long file is named, and reading can be cancel
   CHECK_THROWS_WITH(parse(text, {.run = {.threads = 3}}), mentions("line 40000:"));
   const std::atomic<bool> cancel = true;
   CHECK_THROWS_AS(parse(text, {.run = {.cancel = &cancel}}), Cancelled);
+}
+
+TEST_CASE("A stream with exceptions on is read to its end") {
+  std::istringstream stream("a,b\nb,c\n");
+  stream.exceptions(std::ios::failbit | std::ios::badbit | std::ios::eofbit);
+  CHECK(read_graph(stream).graph.edges() == 2);
 }
 
 TEST_CASE("Reading from a path") {

@@ -1,8 +1,11 @@
 #pragma once
 
-// Every reader and writer.
+/// \file
+/// Every reader and writer that needs Eigen alone.
 
-#include <cheeger/detail/io/read_graph.hpp>
-#include <cheeger/detail/io/read_labels.hpp>
-#include <cheeger/detail/io/read_points.hpp>
-#include <cheeger/detail/io/write.hpp>
+#include <cheeger/io/read.hpp>
+#include <cheeger/io/write.hpp>
+
+#ifndef CHEEGER_COMPILED
+#include <cheeger/detail/io/calls.hpp>
+#endif

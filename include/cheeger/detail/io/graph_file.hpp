@@ -1,36 +1,18 @@
 #pragma once
 
-// What every graph reader returns, and the one rule for direction and repeats.
+// The one rule for direction and repeats.
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <utility>
 
-#include <cheeger/detail/graph/graph.hpp>
-#include <cheeger/detail/io/node_names.hpp>
+#include <cheeger/detail/graph/from_matrix.hpp>
+#include <cheeger/detail/io/name_index.hpp>
 #include <cheeger/detail/io/pieces.hpp>
-#include <cheeger/detail/io/read_options.hpp>
+#include <cheeger/io/read.hpp>
 
-namespace cheeger {
-
-/// Each entry of the file became an edge, a dropped loop (see `Graph`), a zero or a repeat.
-struct GraphFile : Remarks {
-  Graph graph = {};
-  NodeNames names = {};
-  GraphFormat format = GraphFormat::automatic;
-  /// A row for each node and a column for each of METIS's constraints, or empty.
-  Eigen::MatrixXd node_weights = {};
-  bool weighted = false;
-  /// Every edge was listed both ways with equal weight, up to rounding, and counts once.
-  bool mirrored = false;
-  Index entries = 0;
-  Index zeros = 0;
-  /// Entries merged into an earlier one, mirror images aside. With weights, they add up.
-  Index repeats = 0;
-};
-
-namespace detail {
+namespace cheeger::detail {
 
 /// Both ends of a slot that no row has filled.
 inline constexpr Node no_node = -1;
@@ -183,5 +165,4 @@ inline GraphFile merge_arcs(const Context& context, Arcs arcs, const ArcTally& t
   return file;
 }
 
-}  // namespace detail
-}  // namespace cheeger
+}  // namespace cheeger::detail

@@ -7,14 +7,11 @@
 #include <vector>
 
 #include <cheeger/detail/core/memory.hpp>
-#include <cheeger/detail/io/node_names.hpp>
+#include <cheeger/detail/io/name_index.hpp>
 #include <cheeger/detail/io/table.hpp>
+#include <cheeger/io/read.hpp>
 
-namespace cheeger {
-
-using NumberRows = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-
-namespace detail {
+namespace cheeger::detail {
 
 struct NumberTable {
   NumberRows values;
@@ -54,5 +51,4 @@ NumberTable read_number_table(const Context& context, Table& table,
   return result;
 }
 
-}  // namespace detail
-}  // namespace cheeger
+}  // namespace cheeger::detail

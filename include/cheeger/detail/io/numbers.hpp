@@ -3,8 +3,12 @@
 // From a cell's text to a number, whatever the locale.
 
 #include <algorithm>
+#include <cerrno>
 #include <charconv>
+#include <cmath>
+#include <cstdlib>
 #include <initializer_list>
+#include <locale>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -48,13 +52,27 @@ inline Index whole_number(std::string_view text) {
   return value;
 }
 
-/// A number with a decimal point, as C writes it. It may be NaN or infinite.
+/// A finite number with a decimal point, as C writes it. NaN and infinity are refused by their
+/// letters, which no compiler flag can optimize away.
 inline std::optional<double> plain_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  const std::size_t first = text.starts_with('-') ? 1 : 0;
+  if (text.size() <= first || !(is_digit(text[first]) || text[first] == '.')) return std::nullopt;
+#ifdef __cpp_lib_to_chars
   double value = 0;
   const char* const end = text.data() + text.size();
   const auto [stop, error] = std::from_chars(text.data(), end, value);
   if (error != std::errc() || stop != end) return std::nullopt;
+#else  // libc++ has no from_chars for floating point before version 20.
+  static const locale_t c_locale = newlocale(LC_ALL_MASK, "C", nullptr);
+  const std::string terminated(text);
+  char* stop = nullptr;
+  errno = 0;
+  const double value = strtod_l(terminated.c_str(), &stop, c_locale);
+  const bool out_of_range = errno == ERANGE && (value == 0 || std::abs(value) > 1);
+  const bool hexadecimal = contains(text, 'x') || contains(text, 'X');
+  if (out_of_range || hexadecimal || stop != &terminated[text.size()]) return std::nullopt;
+#endif
   return value;
 }
 
@@ -91,7 +109,7 @@ struct NumberStyle {
 /// Whether a cell is a number in any style, or stands for a missing one.
 inline bool is_numeric(std::string_view cell) {
   return NumberStyle{'.', true}.parse(cell) || NumberStyle{',', true}.parse(cell) ||
-         is_one_of(cell, {"NA", "N/A", "n/a", "#N/A", "NULL", "null"});
+         is_one_of(lowercase(cell), {"na", "n/a", "#n/a", "null", "nan", "inf", "-inf"});
 }
 
 }  // namespace cheeger::detail

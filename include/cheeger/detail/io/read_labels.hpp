@@ -7,18 +7,12 @@
 #include <utility>
 #include <vector>
 
-#include <cheeger/detail/io/node_names.hpp>
-#include <cheeger/detail/io/source.hpp>
+#include <cheeger/detail/io/name_index.hpp>
 #include <cheeger/detail/io/table.hpp>
+#include <cheeger/detail/io/text.hpp>
+#include <cheeger/io/read.hpp>
 
-namespace cheeger {
-
-struct LabelFile : Remarks {
-  Labels labels = {};  ///< For each node, from 0 by first appearance among the nodes.
-  std::vector<std::string> clusters = {};  ///< What the file calls each label.
-};
-
-namespace detail {
+namespace cheeger::detail {
 
 /// The labels as they are read, numbered in the order of the file; −1 for a node without one.
 struct RawLabels {
@@ -121,25 +115,18 @@ inline RawLabels read_named_labels(const Sample& sample, const NodeNames& names,
   return raw;
 }
 
-}  // namespace detail
-
-/// Reads a label for each of `names`: rows of a node and its label, in any order, or one label a
-/// line. A label is any text.
-inline LabelFile read_labels(const Source& source, const NodeNames& names) {
-  return detail::naming_source(source, [&] {
-    const detail::Sample sample = detail::sample_table(detail::text_of(source), {});
-    LabelFile file;
-    detail::RawLabels raw = sample.filled(1) ? read_named_labels(sample, names, file)
-                                             : read_label_column(sample, names, file);
-    const NodeNames read = raw.clusters.release();
-    detail::NameIndex ordered;
-    for (int& label : raw.labels) label = ordered.add(read.stored(label));
-    const NodeNames clusters = ordered.release();
-    for (Index label = 0; label < clusters.size(); ++label)
-      file.clusters.push_back(clusters[label]);
-    file.labels = std::move(raw.labels);
-    return file;
-  });
+inline LabelFile read_any_labels(const Source& source, const NodeNames& names) {
+  const Sample sample = sample_table(text_of(source), {});
+  LabelFile file;
+  RawLabels raw = sample.filled(1) ? read_named_labels(sample, names, file)
+                                   : read_label_column(sample, names, file);
+  const NodeNames read = raw.clusters.release();
+  NameIndex ordered;
+  for (int& label : raw.labels) label = ordered.add(read.stored(label));
+  const NodeNames clusters = ordered.release();
+  for (Index label = 0; label < clusters.size(); ++label) file.clusters.push_back(clusters[label]);
+  file.labels = std::move(raw.labels);
+  return file;
 }
 
-}  // namespace cheeger
+}  // namespace cheeger::detail

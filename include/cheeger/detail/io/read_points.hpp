@@ -8,16 +8,9 @@
 
 #include <cheeger/detail/io/npy.hpp>
 #include <cheeger/detail/io/number_table.hpp>
-#include <cheeger/detail/io/source.hpp>
+#include <cheeger/detail/io/text.hpp>
 
-namespace cheeger {
-
-struct PointFile : Remarks {
-  NumberRows points = {};  ///< A row for each point.
-  NodeNames names = {};    ///< From a column of distinct names, or else numbers from 1.
-};
-
-namespace detail {
+namespace cheeger::detail {
 
 inline bool is_name_heading(std::string_view heading) {
   return is_one_of(column_key(heading), {"name", "id", "node", "index", "unnamed0"});
@@ -125,20 +118,13 @@ inline PointFile read_point_table(const Context& context, std::string_view text,
   return file;
 }
 
-}  // namespace detail
-
-/// Reads a table with a row for each point, or a NumPy .npy array.
-inline PointFile read_points(const Source& source, const ReadOptions& options = {}) {
-  const detail::Context context(options.run);
-  return detail::naming_source(source, [&] {
-    if (!detail::is_npy(source.bytes())) {
-      return read_point_table(context, detail::text_of(source), options);
-    }
-    detail::require(options.columns.empty(), "--columns is for tables, not .npy");
-    PointFile file{{}, read_npy(context, source.bytes())};
-    file.names = NodeNames(file.points.rows());
-    return file;
-  });
+inline PointFile read_any_points(const Context& context, const Source& source,
+                                 const ReadOptions& options) {
+  if (!is_npy(source.bytes())) return read_point_table(context, text_of(source), options);
+  require(options.columns.empty(), "--columns is for tables, not .npy");
+  PointFile file{{}, read_npy(context, source.bytes())};
+  file.names = NodeNames(file.points.rows());
+  return file;
 }
 
-}  // namespace cheeger
+}  // namespace cheeger::detail

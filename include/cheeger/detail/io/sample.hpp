@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include <cheeger/detail/io/read_options.hpp>
 #include <cheeger/detail/io/tokenizer.hpp>
+#include <cheeger/io/read_options.hpp>
 
 namespace cheeger::detail {
 

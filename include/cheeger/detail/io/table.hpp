@@ -148,7 +148,7 @@ class Table {
     const Field& field = row[column];
     if (field.whole >= 0) return static_cast<double>(field.whole);
     const std::optional<double> value = style_.parse(field.text);
-    if (!value || !std::isfinite(*value)) [[unlikely]]
+    if (!value) [[unlikely]]
       refuse_number(row, column);
     return *value;
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+// From names to nodes.
+
 #include <algorithm>
 #include <cstdint>
 #include <functional>
@@ -9,53 +11,10 @@
 #include <utility>
 #include <vector>
 
-#include <cheeger/detail/core/errors.hpp>
 #include <cheeger/detail/io/numbers.hpp>
+#include <cheeger/io/node_names.hpp>
 
-namespace cheeger {
-
-/// What a file calls each node.
-class NodeNames {
- public:
-  NodeNames() = default;
-
-  /// The numbers 1 … count.
-  explicit NodeNames(Index count) : size_(count) {}
-
-  explicit NodeNames(const std::vector<std::string>& names) {
-    for (const auto& name : names) push_back(name);
-  }
-
-  [[nodiscard]] Index size() const { return size_; }
-
-  /// Whether node i is called i + 1, for want of names.
-  [[nodiscard]] bool numbered() const { return ends_.empty(); }
-
-  std::string operator[](Index node) const {
-    detail::require(node >= 0 && node < size_, "node ", node, " is outside 0 to ", size_ - 1);
-    return numbered() ? detail::message(node + 1) : std::string(stored(node));
-  }
-
-  /// Internal: a name without a copy, unless the nodes are `numbered()`.
-  [[nodiscard]] std::string_view stored(Index node) const {
-    const std::size_t begin = node == 0 ? 0 : ends_[node - 1];
-    return {letters_.data() + begin, ends_[node] - begin};
-  }
-
-  void push_back(std::string_view name) {
-    detail::require(size_ == std::ssize(ends_), "numbered nodes cannot be given more names");
-    letters_ += name;
-    ends_.push_back(letters_.size());
-    ++size_;
-  }
-
- private:
-  Index size_ = 0;
-  std::string letters_;
-  std::vector<std::size_t> ends_;
-};
-
-namespace detail {
+namespace cheeger::detail {
 
 /// Numbers distinct names by first appearance: a hash table with linear probing.
 class NameIndex {
@@ -157,5 +116,4 @@ inline bool looks_like_formula(std::string_view name) {
          !(name[0] == '-' && whole_number(name.substr(1)) >= 0);
 }
 
-}  // namespace detail
-}  // namespace cheeger
+}  // namespace cheeger::detail

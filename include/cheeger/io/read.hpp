@@ -1,0 +1,62 @@
+#pragma once
+
+/// \file
+/// Readers of graphs, points and labels. docs/formats.md describes the formats.
+///
+/// Each reader finds the format and the layout from the file. Bad or ambiguous content throws
+/// `InputError`, which names the line; a file too large for memory throws `LimitError`. Time and
+/// memory are linear in the size of the file and the number of nodes that it declares.
+
+#include <string>
+#include <vector>
+
+#include <cheeger/graph.hpp>
+#include <cheeger/io/node_names.hpp>
+#include <cheeger/io/read_options.hpp>
+#include <cheeger/io/source.hpp>
+
+namespace cheeger {
+
+/// A graph as it was read. Each entry of the file became an edge, a dropped loop (see `Graph`), a
+/// zero or a repeat.
+struct GraphFile : Remarks {
+  Graph graph = {};                             ///< Undirected, whatever the file says.
+  NodeNames names = {};                         ///< What the file calls each node.
+  GraphFormat format = GraphFormat::automatic;  ///< The format that was read.
+  /// A row for each node and a column for each of METIS's constraints, or empty.
+  Eigen::MatrixXd node_weights = {};
+  bool weighted = false;  ///< Whether weights were read.
+  /// Every edge was listed both ways with equal weight, up to rounding, and counts once.
+  bool mirrored = false;
+  Index entries = 0;  ///< The edges as the file lists them.
+  Index zeros = 0;    ///< Entries of weight 0, which were dropped.
+  /// Entries merged into an earlier one, mirror images aside. With weights, they add up.
+  Index repeats = 0;
+};
+
+/// A dense matrix that is stored row by row.
+using NumberRows = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+/// Points as they were read.
+struct PointFile : Remarks {
+  NumberRows points = {};  ///< A row for each point.
+  NodeNames names = {};    ///< From a column of distinct names, or else the rows' numbers from 1.
+};
+
+/// Labels as they were read.
+struct LabelFile : Remarks {
+  Labels labels = {};  ///< For each node, from 0 by first appearance among the nodes.
+  std::vector<std::string> clusters = {};  ///< What the file calls each label.
+};
+
+/// Reads an edge list, Matrix Market, METIS or a dense adjacency matrix (a table or .npy).
+CHEEGER_API GraphFile read_graph(const Source& source, const ReadOptions& options = {});
+
+/// Reads a table with a row for each point, or a NumPy .npy array.
+CHEEGER_API PointFile read_points(const Source& source, const ReadOptions& options = {});
+
+/// Reads a label for each of `names`: rows of a node and its label, in any order, or one label a
+/// line. A label is any text. A node without a label is an error.
+CHEEGER_API LabelFile read_labels(const Source& source, const NodeNames& names);
+
+}  // namespace cheeger
