@@ -1,24 +1,25 @@
 #pragma once
 
-// Everything that needs Eigen alone.
+/// @file
+/// Everything that needs Eigen alone. Include this, `points.hpp` or `io/io.hpp`: the other headers
+/// only declare their calls.
 
 #include <cheeger/cluster.hpp>
-#include <cheeger/detail/core/version.hpp>
-#include <cheeger/detail/cut/exact_cut.hpp>
-#include <cheeger/detail/cut/improve_cut.hpp>
-#include <cheeger/detail/cut/local_cluster.hpp>
-#include <cheeger/detail/cut/minimum_cut.hpp>
-#include <cheeger/detail/cut/recursive_bisection.hpp>
-#include <cheeger/detail/cut/refine_clusters.hpp>
-#include <cheeger/detail/cut/sweep_cut.hpp>
-#include <cheeger/detail/graph/components.hpp>
-#include <cheeger/detail/graph/generators.hpp>
-#include <cheeger/detail/graph/matrices.hpp>
-#include <cheeger/detail/partition/partition.hpp>
+#include <cheeger/cut.hpp>
+#include <cheeger/generators.hpp>
+#include <cheeger/graph.hpp>
+#include <cheeger/kmeans.hpp>
+#include <cheeger/matrices.hpp>
+#include <cheeger/partition.hpp>
 #include <cheeger/scores.hpp>
 #include <cheeger/spectrum.hpp>
+#include <cheeger/version.hpp>
 
 #ifndef CHEEGER_COMPILED
 #include <cheeger/detail/cluster/calls.hpp>
+#include <cheeger/detail/cut/calls.hpp>
 #include <cheeger/detail/eigen/calls.hpp>
+#include <cheeger/detail/graph/calls.hpp>
+#include <cheeger/detail/kmeans/calls.hpp>
+#include <cheeger/detail/partition/calls.hpp>
 #endif

@@ -8,8 +8,8 @@
 
 #include <cheeger/detail/core/api.hpp>
 #include <cheeger/detail/eigen/symmetric_matrix.hpp>
-#include <cheeger/detail/graph/matrices.hpp>
 #include <cheeger/graph.hpp>
+#include <cheeger/matrices.hpp>
 
 namespace cheeger {
 

@@ -1,5 +1,11 @@
 #pragma once
 
+#if defined(_MSC_VER) && !defined(__clang__)
+#error "cheeger uses the vector extensions of g++ and clang, which MSVC lacks"
+#elif __cplusplus < 202002L
+#error "cheeger needs C++20: compile with -std=c++20"
+#endif
+
 /// Marks a public function. It is defined in a `calls.hpp`, which the entry headers include unless
 /// `cheeger::compiled` has built it once.
 #ifdef CHEEGER_COMPILED

@@ -6,8 +6,7 @@
 
 namespace cheeger::detail {
 
-template <class T>
-using RowMatrix = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+using cheeger::RowMatrix;
 
 /// The width that holds `columns`: 4, or a multiple of 8.
 constexpr Index block_width(Index columns) { return columns <= 4 ? 4 : (columns + 7) / 8 * 8; }

@@ -133,11 +133,11 @@ void add_scaled_columns(Index rows, Index width, const T* x, const T* factors, T
   }
 }
 
-/// Rounds rows to halves, or widens them again. Only these tiles can load what they stored.
+/// Rounds rows to bfloat16, or widens them again. Only these tiles can load what they stored.
 template <class From, class To>
-void convert_halves(Isa isa, Index rows, Index width, const From* from, To* to) {
+void convert_bfloat16(Isa isa, Index rows, Index width, const From* from, To* to) {
   with_simd(isa, [=]<int Bytes>() CHEEGER_INLINE {
-    for_each_tile<float, Bytes, Half>(width, [&]<class P>(Index column) CHEEGER_INLINE {
+    for_each_tile<float, Bytes, Bfloat16>(width, [&]<class P>(Index column) CHEEGER_INLINE {
       for (Index at = column; at < rows * width; at += width) {
         P pack;
         pack.load(from + at);

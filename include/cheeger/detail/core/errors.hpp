@@ -2,28 +2,12 @@
 
 #include <array>
 #include <charconv>
-#include <stdexcept>
 #include <string>
 #include <type_traits>
 
-namespace cheeger {
+#include <cheeger/errors.hpp>
 
-/// Bad data or a bad argument. The message names the entry, line or option.
-struct InputError : std::invalid_argument {
-  using std::invalid_argument::invalid_argument;
-};
-
-/// A request past a stated limit, or too large for the memory that the process may use.
-struct LimitError : std::length_error {
-  using std::length_error::length_error;
-};
-
-/// The caller set `RunControl::cancel`.
-struct Cancelled : std::runtime_error {
-  Cancelled() : std::runtime_error("cancelled") {}
-};
-
-namespace detail {
+namespace cheeger::detail {
 
 template <class Part>
 [[gnu::noinline]] void append(std::string& text, const Part& part) {
@@ -55,5 +39,4 @@ void require(bool condition, const Parts&... parts) {
   }
 }
 
-}  // namespace detail
-}  // namespace cheeger
+}  // namespace cheeger::detail

@@ -12,26 +12,9 @@
 
 #include <cheeger/detail/core/errors.hpp>
 #include <cheeger/detail/core/simd.hpp>
+#include <cheeger/run_control.hpp>
 
-namespace cheeger {
-
-struct Progress {
-  std::string_view stage;  ///< What is running, such as "eigenvectors".
-  double fraction;         ///< An estimate, from 0 to 1, for that stage.
-};
-
-/// What every long call takes, as the member `run` of its options.
-struct RunControl {
-  std::uint64_t seed = 0;
-  /// 0 takes OpenMP's default. The count never changes a result.
-  int threads = 0;
-  /// Called on the calling thread. An exception from it reaches the caller.
-  std::function<void(const Progress&)> progress = {};
-  /// Set the flag, from any thread or a signal handler, and the call throws `Cancelled`.
-  const std::atomic<bool>* cancel = nullptr;
-};
-
-namespace detail {
+namespace cheeger::detail {
 
 [[noreturn, gnu::cold, gnu::noinline]] inline void throw_cancelled() { throw Cancelled(); }
 
@@ -77,5 +60,4 @@ inline Context without_progress(Context context) {
   return context;
 }
 
-}  // namespace detail
-}  // namespace cheeger
+}  // namespace cheeger::detail

@@ -65,8 +65,8 @@ struct RegisterOf {
 template <class T, int Bytes>
 using Register = typename RegisterOf<T, Bytes>::type;
 
-/// The upper half of a float (bfloat16): its whole range, and two to three digits.
-using Half = std::uint16_t;
+/// The upper half of a float: its whole range, and two to three digits.
+using Bfloat16 = std::uint16_t;
 
 /// `Lanes` numbers, held in registers of at most `Bytes` bytes. Starts as zeros.
 template <class T, int Lanes, int Bytes>
@@ -96,9 +96,9 @@ struct Pack {
     }
   }
 
-  /// Two parts share a register of halves, in its low and its high bits, so that one mask or
+  /// Two parts share a register of bfloat16, in its low and its high bits, so that one mask or
   /// shift widens each. Only the pack that stored them can load them.
-  CHEEGER_INLINE void load(const Half* from) {
+  CHEEGER_INLINE void load(const Bfloat16* from) {
     CHEEGER_UNROLL
     for (int p = 0; p < parts; p += 2) {
       Bits both;
@@ -108,7 +108,7 @@ struct Pack {
     }
   }
 
-  CHEEGER_INLINE void store(Half* to) const {
+  CHEEGER_INLINE void store(Bfloat16* to) const {
     CHEEGER_UNROLL
     for (int p = 0; p < parts; p += 2) {
       const Bits both = ((reinterpret_cast<Bits>(part[p]) + 0x8000) >> 16) |
@@ -179,19 +179,19 @@ template <class T>
 using NarrowPack = Pack<T, 4, 16>;
 
 /// Covers `width` columns by calling `tile<Pack>(first_column)` with the widest packs that are
-/// worth compiling. The width is a multiple of 4; for rows stored as halves, it is 8, 16 or 32.
+/// worth compiling. The width is a multiple of 4; for rows stored in bfloat16, it is 8, 16 or 32.
 template <class T, int Bytes, class Stored = T, int Lanes = 32, class Tile>
 CHEEGER_INLINE inline void for_each_tile(std::ptrdiff_t width, const Tile& tile,
                                          std::ptrdiff_t column = 0) {
-  constexpr bool in_half = std::is_same_v<Stored, Half>;
+  constexpr bool in_bfloat16 = std::is_same_v<Stored, Bfloat16>;
   if constexpr (Lanes * sizeof(T) <= (Bytes == 16 ? 32 : 128)) {
     // Halves load in pairs of registers.
-    using P = Pack<T, Lanes, in_half ? std::min(Bytes, 2 * Lanes) : Bytes>;
+    using P = Pack<T, Lanes, in_bfloat16 ? std::min(Bytes, 2 * Lanes) : Bytes>;
     for (; width - column >= Lanes; column += Lanes) tile.template operator()<P>(column);
   }
-  if constexpr (Lanes > (in_half ? 8 : 4))
-    for_each_tile<T, Bytes, Stored, in_half || Lanes <= 16 ? Lanes / 2 : Lanes - 8>(width, tile,
-                                                                                    column);
+  if constexpr (Lanes > (in_bfloat16 ? 8 : 4))
+    for_each_tile<T, Bytes, Stored, in_bfloat16 || Lanes <= 16 ? Lanes / 2 : Lanes - 8>(width, tile,
+                                                                                        column);
 }
 
 }  // namespace cheeger::detail

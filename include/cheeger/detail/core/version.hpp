@@ -1,9 +1,3 @@
 #pragma once
 
-#include <string_view>
-
-namespace cheeger {
-
-inline constexpr std::string_view version = "0.1.0";
-
-}  // namespace cheeger
+#include <cheeger/version.hpp>

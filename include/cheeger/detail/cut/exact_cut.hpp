@@ -10,12 +10,7 @@
 
 #include <cheeger/detail/cut/two_way.hpp>
 
-namespace cheeger {
-
-/// Each further node can double the time, which is about a second here on a complete graph.
-inline constexpr Index exact_cut_max_nodes = 28;
-
-namespace detail {
+namespace cheeger::detail {
 
 /// Places the nodes in turn. Sums only grow, so a light edge is never lost in a subtraction.
 class CutEnumeration {
@@ -78,18 +73,4 @@ class CutEnumeration {
   Set best_set_ = 0;
 };
 
-}  // namespace detail
-
-/// The cut of least conductance, or the sparsest cut. Throws a LimitError for a graph of more than
-/// `exact_cut_max_nodes` nodes.
-Cut exact_cut(const Adjacency auto& adjacency, const CutOptions& options = {}) {
-  const Graph& graph = detail::as_graph(adjacency, options.run);
-  detail::require<LimitError>(graph.nodes() <= exact_cut_max_nodes, "an exact cut takes at most ",
-                              exact_cut_max_nodes, " nodes, and the graph has ", graph.nodes());
-  const detail::Context context(options.run);
-  const detail::ObjectiveMass mass(graph.csr(), options.objective);
-  const Labels sides = detail::CutEnumeration(context, mass.view()).best_sides();
-  return describe_cut(context, graph, sides, options.objective);
-}
-
-}  // namespace cheeger
+}  // namespace cheeger::detail

@@ -12,8 +12,7 @@
 #include <cheeger/detail/multilevel/flow.hpp>
 #include <cheeger/detail/multilevel/refine.hpp>
 
-namespace cheeger {
-namespace detail {
+namespace cheeger::detail {
 
 /// Infinite if a side is empty.
 inline double ratio_of(const std::vector<Part>& sides) {
@@ -97,14 +96,4 @@ inline Cut improve_cut(const Context& context, const Graph& graph, const std::ve
   return describe_cut(context, graph, best.labels, objective);
 }
 
-}  // namespace detail
-
-/// A cut near that of `set` whose conductance, or sparsity, is no higher. Nodes may leave the set
-/// and join it. The result lists the smaller side.
-Cut improve_cut(const Adjacency auto& adjacency, const std::vector<Node>& set,
-                const CutOptions& options = {}) {
-  return improve_cut(detail::Context(options.run), detail::as_graph(adjacency, options.run), set,
-                     options.objective);
-}
-
-}  // namespace cheeger
+}  // namespace cheeger::detail

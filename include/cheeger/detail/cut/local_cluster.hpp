@@ -16,23 +16,7 @@
 #include <cheeger/detail/cut/two_way.hpp>
 #include <cheeger/detail/multilevel/fm_refiner.hpp>
 
-namespace cheeger {
-
-struct LocalOptions {
-  /// The largest cluster to consider. It bounds the time where no smaller cluster stands out.
-  Index max_nodes = 20'000;
-  /// The chance that the random walk returns to the seeds at each step. Time grows as 1 / this.
-  double teleport = 0.05;
-  RunControl run = {};
-};
-
-/// `nodes` holds the seeds, whichever side is the smaller.
-struct LocalCluster : Cut {
-  double volume = 0;
-  Index visited = 0;  ///< The nodes whose edges were read.
-};
-
-namespace detail {
+namespace cheeger::detail {
 
 /// PageRank on the nodes that it has reached, which are numbered in that order, the seeds first.
 class LocalPageRank {
@@ -260,15 +244,4 @@ inline LocalCluster local_cluster(const Context& context, const Graph& graph,
   return best;
 }
 
-}  // namespace detail
-
-/// A set with a low normalized cut, and so a low conductance, that holds the seeds. Given a
-/// `Graph`, the time depends on that set and its surroundings alone; a matrix must first be read
-/// whole.
-LocalCluster local_cluster(const Adjacency auto& adjacency, const std::vector<Node>& seeds,
-                           const LocalOptions& options = {}) {
-  return detail::local_cluster(detail::Context(options.run),
-                               detail::as_graph(adjacency, options.run), seeds, options);
-}
-
-}  // namespace cheeger
+}  // namespace cheeger::detail

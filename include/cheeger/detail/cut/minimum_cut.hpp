@@ -14,8 +14,7 @@
 #include <cheeger/detail/cut/two_way.hpp>
 #include <cheeger/detail/multilevel/flow.hpp>
 
-namespace cheeger {
-namespace detail {
+namespace cheeger::detail {
 
 /// The nodes of a connected graph, each time the one with most weight to those before. Of equals
 /// the latest goes first, so that the sink grows on one front and the kept flow still points its
@@ -157,14 +156,4 @@ inline Labels minimum_sides(const Context& context, const Csr& graph) {
   return side_labels(n, side);
 }
 
-}  // namespace detail
-
-/// The cut of least weight. `nodes` is the side with fewer nodes, and often holds just one.
-Cut minimum_cut(const Adjacency auto& adjacency, const RunControl& run = {}) {
-  const Graph& graph = detail::as_graph(adjacency, run);
-  detail::require_two_nodes(graph.nodes());
-  const detail::Context context(run);
-  return describe_cut(context, graph, minimum_sides(context, graph.csr()), Objective::sparsity);
-}
-
-}  // namespace cheeger
+}  // namespace cheeger::detail

@@ -8,14 +8,7 @@
 
 #include <cheeger/detail/cut/sweep_cut.hpp>
 
-namespace cheeger {
-
-struct Bisections : Scores {
-  Labels labels = {};     ///< 0 … k − 1, numbered by first appearance.
-  bool converged = true;  ///< Whether every solve did.
-};
-
-namespace detail {
+namespace cheeger::detail {
 
 /// A part as a graph of its own, with its best cut once that is known.
 struct Subgraph {
@@ -66,14 +59,4 @@ inline Bisections recursive_bisection(const Context& context, const Graph& graph
   return {scores(context, graph, labels, k), labels, converged};
 }
 
-}  // namespace detail
-
-/// k parts from k − 1 sweep cuts. Each time, the part whose own cut scores lowest is split. Sizes
-/// are free; `partition` bounds them.
-Bisections recursive_bisection(const Adjacency auto& adjacency, int k,
-                               const CutOptions& options = {}) {
-  return detail::recursive_bisection(detail::Context(options.run),
-                                     detail::as_graph(adjacency, options.run), k, options);
-}
-
-}  // namespace cheeger
+}  // namespace cheeger::detail

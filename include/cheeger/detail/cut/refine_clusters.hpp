@@ -3,23 +3,11 @@
 #include <algorithm>
 #include <cstdint>
 
+#include <cheeger/cut.hpp>
 #include <cheeger/detail/graph/measures.hpp>
 #include <cheeger/detail/multilevel/refine.hpp>
 
-namespace cheeger {
-
-enum class ClusterScore : std::uint8_t { normalized_cut, modularity };
-
-struct RefineOptions {
-  ClusterScore objective = ClusterScore::normalized_cut;
-  RunControl run = {};
-};
-
-struct RefinedClusters : Scores {
-  Labels labels = {};  ///< Numbered by first appearance.
-};
-
-namespace detail {
+namespace cheeger::detail {
 
 struct ClusterObjective {
   ClusterScore kind = ClusterScore::normalized_cut;
@@ -40,20 +28,4 @@ inline void refine_clusters(const Context& context, const Csr& graph, Labels& la
   context.report("refinement", 1);
 }
 
-}  // namespace detail
-
-/// Moves nodes between the given clusters, whose labels may be any integers. The objective never
-/// gets worse, and no cluster is emptied.
-RefinedClusters refine_clusters(const Adjacency auto& adjacency, Labels labels,
-                                const RefineOptions& options = {}) {
-  const Graph& graph = detail::as_graph(adjacency, options.run);
-  const detail::Context context(options.run);
-  detail::require(labels.size() == graph.nodes(), "there are ", labels.size(), " labels for ",
-                  graph.nodes(), " nodes");
-  const int k = detail::number_by_first_appearance(labels);
-  detail::refine_clusters(context, graph.csr(), labels, k, {options.objective});
-  detail::number_by_first_appearance(labels);
-  return {scores(context, graph, labels, k), labels};
-}
-
-}  // namespace cheeger
+}  // namespace cheeger::detail

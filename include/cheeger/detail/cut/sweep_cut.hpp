@@ -13,32 +13,16 @@
 #include <cheeger/detail/eigen/lowest_pairs.hpp>
 #include <cheeger/detail/graph/component_graphs.hpp>
 
-namespace cheeger {
-
-/// The eigenpair is the normalized Laplacian's for conductance, and that of D − A for sparsity.
-struct SweepCut : Cut {
-  double lambda2 = 0;
-  Eigen::VectorXd fiedler = {};  ///< Of unit length.
-  double residual = 0;
-  bool converged = true;
-  /// No cut of the graph scores below this: λ₂ / 2, less the solver's error. 0 unless converged.
-  double lower_bound = 0;
-  /// The plain sweep scores at most this: √(2λ₂), times √(largest degree) for sparsity.
-  double upper_bound = 0;
-  std::vector<Node> order = {};  ///< The nodes, in the order of the plain sweep.
-  Eigen::VectorXd profile = {};  ///< Entry i is the score of the first i + 1 of them.
-};
-
-namespace detail {
+namespace cheeger::detail {
 
 /// `whole` has one component.
 inline LowestPairs second_mode(const Context& context, const MassGraph& graph,
                                const ComponentGraphs& whole) {
   const Pencil pencil{graph.edges, graph.mass};
-  const EigenRequest request{
+  EigenRequest request{
       .count = 2, .tolerance = 5e-7, .small_world = whole.small_world(graph.edges)};
-  return whole.renumbered() ? lowest_pairs_renumbered(context, pencil, whole.nodes(0), request)
-                            : lowest_pairs(context, pencil, request);
+  if (whole.renumbered()) request.local_order = whole.nodes(0);
+  return exact_pairs(context, pencil, request);
 }
 
 /// The weights of the Fiedler vector and of one other column in a sum of the two.
@@ -156,13 +140,4 @@ inline SweepCut sweep_cut(const Context& context, const Graph& graph, const CutO
   return result;
 }
 
-}  // namespace detail
-
-/// A cut of low conductance, or sparsity, with Cheeger's bounds on the best one. `nodes` is the
-/// smaller side. A graph in pieces is cut between its largest component and the rest.
-SweepCut sweep_cut(const Adjacency auto& adjacency, const CutOptions& options = {}) {
-  const Graph& graph = detail::as_graph(adjacency, options.run);
-  return detail::sweep_cut(detail::context_for(graph, 2, options.run), graph, options);
-}
-
-}  // namespace cheeger
+}  // namespace cheeger::detail

@@ -6,32 +6,12 @@
 #include <cstdint>
 #include <vector>
 
+#include <cheeger/cut.hpp>
 #include <cheeger/detail/graph/components.hpp>
 #include <cheeger/detail/graph/measures.hpp>
 #include <cheeger/detail/multilevel/levels.hpp>
 
-namespace cheeger {
-
-enum class Objective : std::uint8_t {
-  conductance,  ///< cut(S) / min(vol S, vol V∖S)
-  sparsity,     ///< cut(S) / min(|S|, |V∖S|)
-};
-
-struct CutOptions {
-  Objective objective = Objective::conductance;
-  /// `sweep_cut` and `recursive_bisection` then sweep the Fiedler vector and do nothing more.
-  bool textbook = false;
-  RunControl run = {};
-};
-
-struct Cut {
-  std::vector<Node> nodes = {};  ///< One side, in increasing order.
-  double cut_size = 0;           ///< The weight that leaves it.
-  double conductance = 0;
-  double sparsity = 0;
-};
-
-namespace detail {
+namespace cheeger::detail {
 
 inline void require_two_nodes(Index nodes) {
   require(nodes >= 2, "a cut needs two nodes, and the graph has ", nodes);
@@ -79,5 +59,4 @@ inline Labels largest_against_rest(const Components& components) {
   return sides;
 }
 
-}  // namespace detail
-}  // namespace cheeger
+}  // namespace cheeger::detail

@@ -25,8 +25,8 @@ class Bfloat16Filter {
   /// Replaces each vector x by T(t) x, to two or three digits, and sets its image M⁻¹K x.
   void filter_noise(const Filter& filter) {
     for (first_ = 0; first_ < vectors_.width(); first_ += panel) {
-      const Half* older = nullptr;
-      const Half* newer = packed(vectors_, recurrence_[0]);
+      const Bfloat16* older = nullptr;
+      const Bfloat16* newer = packed(vectors_, recurrence_[0]);
       for (int j = 1; j <= filter.degree; ++j)
         older = std::exchange(newer, advance(j, filter.step_to(j), newer, older, nullptr));
       finish(newer, {}, {});
@@ -56,9 +56,9 @@ class Bfloat16Filter {
           gains[c] = filter.radius() * std::cosh(j * filter.rate(values[c]));
         return std::span<const double>(gains);
       };
-      const Half* const residuals = packed(images_, residuals_);
-      const Half* older = nullptr;
-      const Half* newer = residuals;
+      const Bfloat16* const residuals = packed(images_, residuals_);
+      const Bfloat16* older = nullptr;
+      const Bfloat16* newer = residuals;
       for (int j = 2; j <= filter.degree; ++j) {
         Step step = filter.step_to(j);
         step.shifts = gains_at(j - 1);
@@ -76,7 +76,7 @@ class Bfloat16Filter {
   /// With zeros added, so that no row straddles a cache line.
   [[nodiscard]] Index width() const { return columns() <= 8 ? 8 : columns() <= 16 ? 16 : panel; }
 
-  Half* room_in(Buffer<Half>& halves) const {
+  Bfloat16* room_in(Buffer<Bfloat16>& halves) const {
     if (std::ssize(halves) < vectors_.rows() * width()) halves.resize(vectors_.rows() * width());
     return halves.data();
   }
@@ -86,35 +86,35 @@ class Bfloat16Filter {
                     [&](Chunk chunk) { body(chunk, chunk.begin * width()); });
   }
 
-  const Half* packed(const Vectors& block, Buffer<Half>& halves) const {
-    Half* const to = room_in(halves);
+  const Bfloat16* packed(const Vectors& block, Buffer<Bfloat16>& halves) const {
+    Bfloat16* const to = room_in(halves);
     for_each_chunk([&](Chunk chunk, Index at) {
       const Index rows = chunk.end - chunk.begin;
       Buffer<float> padded(rows * width(), 0);
       for (Index i = 0; i < rows; ++i)
         std::copy_n(block.row<float>(chunk.begin + i) + first_, columns(), &padded[i * width()]);
-      convert_halves(context_.isa, rows, width(), padded.data(), to + at);
+      convert_bfloat16(context_.isa, rows, width(), padded.data(), to + at);
     });
     return to;
   }
 
   /// Takes the step to degree j, and returns the result.
-  const Half* advance(int j, const Step& step, const Half* newer, const Half* older,
-                      const Half* shifted) {
-    Half* const out = room_in(recurrence_[j % 2]);
+  const Bfloat16* advance(int j, const Step& step, const Bfloat16* newer, const Bfloat16* older,
+                          const Bfloat16* shifted) {
+    Bfloat16* const out = room_in(recurrence_[j % 2]);
     for_each_chunk([&](Chunk chunk, Index at) {
-      matrix_.multiply<float, Half>(context_.isa, chunk, step,
-                                    {.width = width(),
-                                     .x = newer,
-                                     .z = older == nullptr ? nullptr : older + at,
-                                     .shifted = shifted == nullptr ? nullptr : shifted + at,
-                                     .halves = out + at});
+      matrix_.multiply<float, Bfloat16>(context_.isa, chunk, step,
+                                        {.width = width(),
+                                         .x = newer,
+                                         .z = older == nullptr ? nullptr : older + at,
+                                         .shifted = shifted == nullptr ? nullptr : shifted + at,
+                                         .halves = out + at});
     });
     return out;
   }
 
   /// Without values, makes y the vectors. With them, takes y / gains from the vectors.
-  void finish(const Half* y, std::span<const double> values, std::span<const double> gains) {
+  void finish(const Bfloat16* y, std::span<const double> values, std::span<const double> gains) {
     const Index width = this->width();
     const Index columns = this->columns();
     std::array<float, panel> shift{};
@@ -127,9 +127,9 @@ class Bfloat16Filter {
       const Index rows = chunk.end - chunk.begin;
       Buffer<float> change(rows * width);
       Buffer<float> image(rows * width);
-      convert_halves(context_.isa, rows, width, y + at, change.data());
-      matrix_.multiply<float, Half>(context_.isa, chunk, {},
-                                    {.width = width, .x = y, .out = image.data()});
+      convert_bfloat16(context_.isa, rows, width, y + at, change.data());
+      matrix_.multiply<float, Bfloat16>(context_.isa, chunk, {},
+                                        {.width = width, .x = y, .out = image.data()});
       for (Index i = 0; i < rows; ++i) {
         float* const x_row = vectors_.row<float>(chunk.begin + i) + first_;
         float* const image_row = images_.row<float>(chunk.begin + i) + first_;
@@ -160,8 +160,8 @@ class Bfloat16Filter {
   Vectors& vectors_;
   Vectors& images_;
   Index first_ = 0;  ///< The panel's first column.
-  std::array<Buffer<Half>, 2> recurrence_;
-  Buffer<Half> residuals_;
+  std::array<Buffer<Bfloat16>, 2> recurrence_;
+  Buffer<Bfloat16> residuals_;
 };
 
 }  // namespace cheeger::detail

@@ -20,7 +20,7 @@ struct Operands {
   const Stored* z = nullptr;
   T* out = nullptr;
   const Stored* shifted = nullptr;  ///< In bfloat16, the shifts multiply this, and not x.
-  Half* halves = nullptr;           ///< In bfloat16, it may take the place of `out`.
+  Bfloat16* halves = nullptr;       ///< In bfloat16, it may take the place of `out`.
 };
 
 /// Steps through an array, or stays on a stand-in if there is none. Rows are too short for a
@@ -71,7 +71,7 @@ struct SparseProduct {
   template <class T, class Stored>
   [[gnu::noinline]] void multiply(Isa isa, Chunk chunk, const Step& step,
                                   Operands<T, Stored> blocks) const {
-    constexpr bool in_bfloat16 = std::is_same_v<Stored, Half>;
+    constexpr bool in_bfloat16 = std::is_same_v<Stored, Bfloat16>;
     alignas(64) static constexpr std::array<Stored, 32> zeros{};
     static constexpr std::array<T, 3> no_factors{1, 0, 0};
     const Index width = blocks.width;

@@ -10,9 +10,9 @@
 #include <vector>
 
 #include <cheeger/detail/graph/labels.hpp>
+#include <cheeger/scores.hpp>
 
-namespace cheeger {
-namespace detail {
+namespace cheeger::detail {
 
 /// The contingency table of two labellings: its margins and its non-zero cells.
 struct Contingency {
@@ -108,28 +108,4 @@ inline double expected_mutual_information(const Contingency& table) {
   return sum;
 }
 
-}  // namespace detail
-
-/// The share of pairs on which the labellings agree, corrected for chance (Hubert and Arabie).
-inline double adjusted_rand_index(const Labels& a, const Labels& b) {
-  const detail::Contingency table(a, b);
-  if (table.same_partition()) return 1;
-  const double in_a = detail::pairs_within(table.rows);
-  const double in_b = detail::pairs_within(table.columns);
-  const double expected = in_a * in_b / (table.total * (table.total - 1) / 2);
-  return (detail::pairs_within(table.cells) - expected) / ((in_a + in_b) / 2 - expected);
-}
-
-/// Mutual information corrected for chance (Vinh, Epps and Bailey), relative to the arithmetic mean
-/// of the two entropies, as in scikit-learn.
-inline double adjusted_mutual_information(const Labels& a, const Labels& b) {
-  const detail::Contingency table(a, b);
-  if (table.same_partition()) return 1;
-  const double entropies =
-      detail::entropy(table.rows, table.total) + detail::entropy(table.columns, table.total);
-  const double information = entropies - detail::entropy(table.cells, table.total);
-  const double expected = detail::expected_mutual_information(table);
-  return (information - expected) / (entropies / 2 - expected);
-}
-
-}  // namespace cheeger
+}  // namespace cheeger::detail

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <cheeger/detail/graph/components.hpp>
+#include <cheeger/detail/graph/graph.hpp>
 
 namespace cheeger::detail {
 

@@ -4,17 +4,10 @@
 #include <atomic>
 
 #include <cheeger/detail/graph/breadth_first.hpp>
-#include <cheeger/detail/graph/graph.hpp>
 #include <cheeger/detail/graph/labels.hpp>
+#include <cheeger/graph.hpp>
 
-namespace cheeger {
-
-struct Components {
-  Labels labels;  ///< Numbered by first appearance.
-  Index count = 0;
-};
-
-namespace detail {
+namespace cheeger::detail {
 
 /// Union-find that threads may share. A set's root is its lowest node, whatever their order.
 class DisjointSets {
@@ -80,10 +73,4 @@ inline Components components(const Context& context, const Csr& graph,
   return result;
 }
 
-}  // namespace detail
-
-Components connected_components(const Adjacency auto& adjacency, const RunControl& run = {}) {
-  return components(detail::Context(run), detail::as_graph(adjacency, run).csr());
-}
-
-}  // namespace cheeger
+}  // namespace cheeger::detail

@@ -66,6 +66,13 @@ struct Csr {
   }
 };
 
+/// Checked rows without degrees, whose weights are multiples of `unit`.
+struct RawRows {
+  Csr rows;
+  double unit = 1;
+  Index loops = 0;
+};
+
 /// The graph among `kept`, whose i-th node becomes node i. `new_number` maps the other way, and
 /// holds −1 for a node that is left out.
 inline Csr subgraph(const Context& context, const Csr& graph, std::span<const Node> kept,

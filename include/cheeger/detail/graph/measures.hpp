@@ -9,23 +9,11 @@
 #include <vector>
 
 #include <cheeger/detail/core/row_arithmetic.hpp>
-#include <cheeger/detail/graph/graph.hpp>
 #include <cheeger/detail/graph/labels.hpp>
+#include <cheeger/graph.hpp>
+#include <cheeger/scores.hpp>
 
-namespace cheeger {
-
-/// The vectors have one entry for each cluster, in order of first appearance.
-struct Scores {
-  std::vector<Index> sizes = {};
-  Eigen::VectorXd volumes = {};
-  Eigen::VectorXd cuts = {};          ///< The weight that leaves each cluster.
-  Eigen::VectorXd conductances = {};  ///< 0 for a cluster that no edge leaves.
-  double edge_cut = 0;                ///< The weight between clusters, each edge once.
-  double normalized_cut = 0;
-  double modularity = 0;
-};
-
-namespace detail {
+namespace cheeger::detail {
 
 /// Each cluster's size, volume and leaving weight.
 struct ClusterSums {
@@ -103,7 +91,8 @@ inline Scores scores(const Context& context, const Graph& graph, const Labels& l
                 .cuts = Eigen::VectorXd(k),
                 .conductances = Eigen::VectorXd::Zero(k),
                 .edge_cut = sum_of(sums.cuts) / 2 * graph.weight_unit(),
-                .modularity = modularity_from(sums)};
+                .modularity = modularity_from(sums),
+                .coverage = total > 0 ? 1 - sum_of(sums.cuts) / total : 1};
   const std::span<const double> volumes = sums.volumes;
   for (Index c = 0; c < k; ++c) {
     const double volume = volumes[c];
@@ -138,46 +127,4 @@ inline Scores cut_scores(const Graph& graph, const std::vector<Node>& set) {
   return result;
 }
 
-}  // namespace detail
-
-/// Every score of a labelling, whose labels may be any integers.
-Scores evaluate(const Adjacency auto& adjacency, Labels labels, const RunControl& run = {}) {
-  const Graph& graph = detail::as_graph(adjacency, run);
-  detail::require(labels.size() == graph.nodes(), "there are ", labels.size(), " labels for ",
-                  graph.nodes(), " nodes");
-  const int k = detail::number_by_first_appearance(labels);
-  return scores(detail::Context(run), graph, labels, k);
-}
-
-/// Σ over clusters cut(C) / vol(C).
-double normalized_cut(const Adjacency auto& adjacency, const Labels& labels) {
-  return evaluate(adjacency, labels).normalized_cut;
-}
-
-/// The share of the weight that lies within clusters, less the share expected from the degrees.
-double modularity(const Adjacency auto& adjacency, const Labels& labels) {
-  return evaluate(adjacency, labels).modularity;
-}
-
-/// The weight that leaves the set.
-double cut_size(const Adjacency auto& adjacency, const std::vector<Node>& set) {
-  return detail::set_scores(detail::as_graph(adjacency), set).cuts[1];
-}
-
-/// The sum of the set's degrees.
-double volume(const Adjacency auto& adjacency, const std::vector<Node>& set) {
-  return detail::set_scores(detail::as_graph(adjacency), set).volumes[1];
-}
-
-/// cut(S) / min(|S|, |V∖S|).
-double sparsity(const Adjacency auto& adjacency, const std::vector<Node>& set) {
-  const Scores scores = detail::cut_scores(detail::as_graph(adjacency), set);
-  return scores.cuts[1] / static_cast<double>(std::min(scores.sizes[0], scores.sizes[1]));
-}
-
-/// cut(S) / min(vol S, vol V∖S), and 0 if no edge is cut.
-double conductance(const Adjacency auto& adjacency, const std::vector<Node>& set) {
-  return detail::cut_scores(detail::as_graph(adjacency), set).conductances[1];
-}
-
-}  // namespace cheeger
+}  // namespace cheeger::detail

@@ -10,13 +10,6 @@
 
 namespace cheeger::detail {
 
-/// Checked rows without degrees, whose weights are multiples of `unit`.
-struct RawRows {
-  Csr rows;
-  double unit = 1;
-  Index loops = 0;
-};
-
 inline Arcs arcs_of(const Csr& rows, double factor = 1) {
   Arcs arcs;
   for (Index row = 0; row < rows.nodes(); ++row) {

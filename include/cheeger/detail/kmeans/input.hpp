@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <cheeger/detail/core/block.hpp>
+#include <cheeger/detail/core/finite.hpp>
 #include <cheeger/detail/core/order.hpp>
 #include <cheeger/detail/core/parallel.hpp>
 #include <cheeger/detail/core/random.hpp>
@@ -66,7 +67,7 @@ void check_points(const Context& context, const Points& points) {
                       " points; the limit is 2^31 - 2");
   parallel_for(context, points.rows(), row_grain(points.cols()), [&](Index i) {
     for (Index j = 0; j < points.cols(); ++j) {
-      require(std::isfinite(static_cast<double>(points(i, j))), "the coordinate in row ", i,
+      require(is_finite(static_cast<double>(points(i, j))), "the coordinate in row ", i,
               ", column ", j, " is not a finite number");
     }
   });

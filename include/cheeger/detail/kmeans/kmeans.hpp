@@ -9,26 +9,9 @@
 #include <cheeger/detail/kmeans/input.hpp>
 #include <cheeger/detail/kmeans/lloyd.hpp>
 #include <cheeger/detail/kmeans/swaps.hpp>
+#include <cheeger/kmeans.hpp>
 
-namespace cheeger {
-
-struct KMeansOptions {
-  int starts = 0;  ///< 0 takes up to ten: fewer where k and the dimension make each one costly.
-  int max_iterations = 300;
-  /// Stop once moving the centres gains this share of the inertia. 0 runs until no point moves.
-  double tolerance = 2e-5;
-  RunControl run = {};
-};
-
-struct KMeans {
-  Labels labels;
-  Eigen::MatrixXd centres;  ///< Row c is the mean of cluster c.
-  double inertia = 0;       ///< The sum of squared distances from the points to their centres.
-  int iterations = 0;       ///< Of Lloyd's algorithm on all points.
-  bool converged = false;
-};
-
-namespace detail {
+namespace cheeger::detail {
 
 /// The defaults suit a spectral embedding, whose labels are refined on the graph afterwards.
 struct KMeansEffort {
@@ -184,41 +167,4 @@ double measure_kmeans(const Context& context, const Points& points, const Frame&
   return inertia > 0 ? inertia / sum_of(sums.distances) : 0;
 }
 
-}  // namespace detail
-
-/// Groups the rows of `points` into k clusters of low inertia. Fewer than k distinct rows is an
-/// InputError.
-template <class Derived>
-KMeans kmeans(const Eigen::MatrixBase<Derived>& points, int k, const KMeansOptions& options = {}) {
-  using namespace detail;
-  const Context context(options.run);
-  require(k >= 1, "k is ", k, "; it must be at least 1");
-  require(options.starts >= 0, "starts is ", options.starts, "; it must be 0 (automatic) or more");
-  require(options.max_iterations >= 1, "max_iterations must be at least 1");
-  require(options.tolerance >= 0, "tolerance must be 0 or more");
-  const auto& table = evaluated(points);
-  check_points(context, table);
-  require_distinct_points(k, count_distinct_points(table, k));
-  const Frame frame = frame_of(context, table);
-  const KMeansEffort effort{.starts = options.starts,
-                            .sample = 8192,
-                            .work = 5e7,
-                            .passes = options.max_iterations,
-                            .max_iterations = options.max_iterations,
-                            .tolerance = options.tolerance};
-  KMeans result;
-  const auto solve_in = [&]<class T>(T /*precision*/) {
-    Clusters<T> clusters =
-        find_clusters(context, place_points<T>(context, table, frame), k, effort);
-    result.labels = std::move(clusters.labels);
-    result.iterations = clusters.iterations;
-    result.converged = clusters.converged;
-    number_by_first_appearance(result.labels);
-    return measure_kmeans(context, table, frame, k, result);
-  };
-  // Float blurs clusters that are ten thousand times smaller than the space between them.
-  if (solve_in(float{}) < 1e-8) solve_in(double{});
-  return result;
-}
-
-}  // namespace cheeger
+}  // namespace cheeger::detail

@@ -9,30 +9,10 @@
 #include <utility>
 #include <vector>
 
-#include <cheeger/detail/graph/graph.hpp>
 #include <cheeger/detail/neighbours/neighbours.hpp>
+#include <cheeger/graph.hpp>
 
-namespace cheeger {
-
-struct AffinityOptions {
-  /// Points at distance d weigh exp(−2d² / sᵢsⱼ), where s is the root mean square distance from a
-  /// point to its neighbours. With `sigma` they weigh exp(−d² / 2σ²), and with infinity all
-  /// weigh 1.
-  std::optional<double> sigma = {};
-  bool mutual = false;  ///< A neighbour graph joins points only if each lists the other.
-  Metric metric = Metric::euclidean;
-  Search search = Search::automatic;
-  double recall = 0.98;  ///< The share of true neighbours that an approximate search aims for.
-  RunControl run = {};
-};
-
-struct NeighbourGraph {
-  Graph graph;
-  Search search = Search::exact;  ///< The method that ran.
-  double recall = 1;              ///< Measured on a sample, after an approximate search.
-};
-
-namespace detail {
+namespace cheeger::detail {
 
 inline constexpr int usual_neighbours = 10;
 
@@ -121,61 +101,4 @@ Graph graph_of_lists(const Context& context, const NearestLists& lists, Index no
   return graph_of_rows(context, nodes, list, weigh);
 }
 
-}  // namespace detail
-
-/// Joins each row of `points` to its `count` nearest others.
-template <class Derived>
-NeighbourGraph neighbour_graph(const Eigen::MatrixBase<Derived>& points,
-                               int count = detail::usual_neighbours,
-                               const AffinityOptions& options = {}) {
-  using namespace detail;
-  const Context context(options.run);
-  SearchedTable near =
-      search_table(context, points, count, options.metric, options.search, options.recall);
-  const Buffer<double> scales = scales_of(context, near.found.lists, *near.index, options.sigma);
-  const NearestLists lists =
-      lists_of_rows(context, std::move(near.found.lists), near.point_of, count);
-  const auto weigh = [&](Index a, Index b, double distance) {
-    return gaussian_weight(distance, scales[near.point_of[a]], scales[near.point_of[b]]);
-  };
-  return {graph_of_lists(context, lists, points.rows(), options.mutual, weigh), near.found.search,
-          near.found.recall};
-}
-
-/// Joins the rows of `points` that are at most `radius` apart. The search is always exact.
-template <class Derived>
-Graph radius_graph(const Eigen::MatrixBase<Derived>& points, double radius,
-                   const AffinityOptions& options = {}) {
-  using namespace detail;
-  const Context context(options.run);
-  require(radius >= 0, "the radius is ", radius, "; it must be 0 or more");
-  const auto& table = evaluated(points);
-  PointSet set(context, table, options.metric);
-  const Labels point_of = set.drop_copies(context);
-  const Groups copies(as_span(point_of), set.rows());
-  PointIndex index(context, set, options.search, options.recall);
-  const double length = options.metric == Metric::cosine ? std::sqrt(2 * radius) : radius;
-  const RadiusLists lists = index.within(context, set, length, copies);
-  const Buffer<double> scales = scales_of(
-      context, index.nearest_others(context, set, options.sigma ? 0 : usual_neighbours).lists,
-      index, options.sigma);
-  const auto list = [&](Index node, DistanceRow& row) {
-    for (const auto& [point, distance] : lists.found[point_of[node]]) {
-      for (const Node copy : copies[point]) {
-        if (copy != node) row.emplace_back(copy, distance);
-      }
-    }
-  };
-  return graph_of_rows(context, table.rows(), list, [&](Index a, Index b, double distance) {
-    return gaussian_weight(distance, scales[point_of[a]], scales[point_of[b]]);
-  });
-}
-
-/// Joins every pair of rows, so it needs memory for n² entries.
-template <class Derived>
-Graph gaussian_graph(const Eigen::MatrixBase<Derived>& points,
-                     const AffinityOptions& options = {}) {
-  return radius_graph(points, std::numeric_limits<double>::infinity(), options);
-}
-
-}  // namespace cheeger
+}  // namespace cheeger::detail

@@ -8,24 +8,7 @@
 #include <cheeger/detail/graph/labels.hpp>
 #include <cheeger/detail/neighbours/point_index.hpp>
 
-namespace cheeger {
-
-struct NeighbourOptions {
-  Metric metric = Metric::euclidean;
-  Search search = Search::automatic;
-  double recall = 0.98;  ///< The share of true neighbours that an approximate search aims for.
-  RunControl run = {};
-};
-
-/// Row i lists the neighbours of point i, nearest first.
-struct Neighbours {
-  detail::RowMatrix<Node> indices;
-  detail::RowMatrix<double> distances;
-  Search search = Search::exact;  ///< The method that ran.
-  double recall = 1;              ///< Measured on a sample, after an approximate search.
-};
-
-namespace detail {
+namespace cheeger::detail {
 
 /// Lists for every row of a table, from those of its distinct points. Searching the copies too
 /// would take time quadratic in their number.
@@ -63,12 +46,10 @@ struct SearchedTable {
   Found found;
 };
 
-template <class Derived>
-SearchedTable search_table(const Context& context, const Eigen::MatrixBase<Derived>& points,
-                           int count, Metric metric, Search search, double recall) {
+inline SearchedTable search_table(const Context& context, const PointsRef& points, int count,
+                                  Metric metric, Search search, double recall) {
   require_neighbour_count(count);
-  const auto& table = evaluated(points);
-  PointSet set(context, table, metric);
+  PointSet set(context, points, metric);
   Labels point_of = set.drop_copies(context);
   auto index = std::make_shared<PointIndex>(context, set, search, recall);
   return {std::move(point_of), index, index->nearest_others(context, set, count)};
@@ -80,30 +61,4 @@ inline double metric_distance(double squared, const Frame& frame, Metric metric)
   return metric == Metric::cosine ? length * length / 2 : length;
 }
 
-}  // namespace detail
-
-/// The `count` nearest other rows of each row of `points`, or all others if there are fewer. Ties
-/// go to the lower index.
-template <class Derived>
-Neighbours nearest_neighbours(const Eigen::MatrixBase<Derived>& points, int count,
-                              const NeighbourOptions& options = {}) {
-  using namespace detail;
-  const Context context(options.run);
-  SearchedTable near =
-      search_table(context, points, count, options.metric, options.search, options.recall);
-  const NearestLists lists =
-      lists_of_rows(context, std::move(near.found.lists), near.point_of, count);
-
-  Neighbours result{
-      .indices = RowMatrix<Node>::Map(lists.targets.data(), points.rows(), lists.count),
-      .distances = RowMatrix<double>(points.rows(), lists.count),
-      .search = near.found.search,
-      .recall = near.found.recall};
-  parallel_for(context, result.distances.size(), light_grain, [&](Index slot) {
-    result.distances(slot) =
-        metric_distance(lists.distances[slot], near.index->frame(), options.metric);
-  });
-  return result;
-}
-
-}  // namespace cheeger
+}  // namespace cheeger::detail

@@ -10,19 +10,7 @@
 
 #include <cheeger/detail/neighbours/affinity.hpp>
 
-namespace cheeger {
-
-struct PixelOptions {
-  /// Rounds of a 3 × 3 median filter. They quiet noise and texture and keep edges sharp, but erase
-  /// lines one pixel wide and the tips of corners.
-  int smoothing = 5;
-  /// The difference in colour that counts as an edge. Unset, half the root mean square difference
-  /// between neighbouring pixels.
-  std::optional<double> contrast = {};
-  RunControl run = {};
-};
-
-namespace detail {
+namespace cheeger::detail {
 
 inline double median_of_three(double a, double b, double c) {
   return std::max(std::min(a, b), std::min(std::max(a, b), c));
@@ -56,69 +44,4 @@ inline void median_filter(const Context& context, const Block<double>& image, In
   });
 }
 
-}  // namespace detail
-
-/// `pixels` has one row for each pixel, line by line from the top, and one column for each channel.
-/// Node y · width + x is the pixel at (x, y). The graph is always connected.
-template <class Derived>
-Graph pixel_graph(const Eigen::MatrixBase<Derived>& pixels, Index height, Index width,
-                  const PixelOptions& options = {}) {
-  using namespace detail;
-  const Context context(options.run);
-  const auto& table = evaluated(pixels);
-  const Index count = table.rows();
-  require(height > 0 && width > 0 && count % width == 0 && count / width == height, "an image of ",
-          height, " lines of ", width, " needs one row for each pixel, and there are ", count);
-  require(options.contrast.value_or(1) > 0, "the contrast must be above 0");
-  require(options.smoothing >= 0, "smoothing cannot be ", options.smoothing);
-  require_memory(200.0 * static_cast<double>(count), "the pixel graph");
-  check_points(context, table);
-  const Frame frame = frame_of(context, table);
-  Block<double> colours = place_points<double>(context, table, frame);
-  Block<double> filtered = colours;
-  for (int round = 0; round < options.smoothing; ++round) {
-    median_filter(context, colours, width, table.cols(), filtered);
-    std::swap(colours, filtered);
-  }
-
-  const auto list = [&](Index pixel, DistanceRow& row) {
-    const auto join = [&](Index other) {
-      row.emplace_back(other,
-                       (colours.matrix().row(pixel) - colours.matrix().row(other)).squaredNorm());
-    };
-    if (pixel >= width) join(pixel - width);
-    if (pixel % width > 0) join(pixel - 1);
-    if (pixel % width < width - 1) join(pixel + 1);
-    if (pixel + width < count) join(pixel + width);
-  };
-  const auto mean_square = [&] {
-    const double sum = parallel_sum(context, count, light_grain, 0.0, [&](Chunk chunk) {
-      DistanceRow row;
-      for (Index pixel = chunk.begin; pixel < chunk.end; ++pixel) list(pixel, row);
-      double part = 0;
-      for (const auto& edge : row) part += edge.second;
-      return part;
-    });
-    return sum / static_cast<double>(4 * count - 2 * height - 2 * width);
-  };
-  const double unit = options.contrast ? std::pow(std::ldexp(*options.contrast, frame.exponent), 2)
-                                       : mean_square() / 4;
-
-  // A Gaussian would underflow at sharp edges and cut specks loose. This weight falls as a power,
-  // to a floor at which a speck costs more to cut off, for its size, than a region does.
-  return graph_of_rows(context, count, list, [&](Index /*a*/, Index /*b*/, double difference) {
-    constexpr double floor = 1e-5;
-    const double likeness = difference > 0 ? 1 / (1 + difference / unit) : 1;
-    return std::max(likeness * likeness * likeness, floor);
-  });
-}
-
-/// For a grey image, held as a matrix of height × width.
-template <class Derived>
-Graph pixel_graph(const Eigen::MatrixBase<Derived>& image, const PixelOptions& options = {}) {
-  const detail::RowMatrix<double> lines = image.template cast<double>();
-  return pixel_graph(Eigen::VectorXd::Map(lines.data(), lines.size()), lines.rows(), lines.cols(),
-                     options);
-}
-
-}  // namespace cheeger
+}  // namespace cheeger::detail

@@ -12,18 +12,7 @@
 #include <cheeger/detail/neighbours/point_set.hpp>
 #include <cheeger/detail/neighbours/tree_search.hpp>
 
-namespace cheeger {
-
-/// `tree` and `exact` find the true neighbours. `automatic` takes the tree in few dimensions, and
-/// otherwise is exact unless that would take long.
-enum class Search { automatic, tree, exact, approximate };
-
-inline std::string_view name_of(Search search) {
-  constexpr std::array<std::string_view, 4> names{"automatic", "tree", "exact", "approximate"};
-  return names.at(static_cast<std::size_t>(search));
-}
-
-namespace detail {
+namespace cheeger::detail {
 
 inline constexpr Index most_tree_dimensions = 6;
 
@@ -177,5 +166,4 @@ class PointIndex {
   std::unique_ptr<KdTree> tree_;
 };
 
-}  // namespace detail
-}  // namespace cheeger
+}  // namespace cheeger::detail

@@ -10,13 +10,9 @@
 
 #include <cheeger/detail/graph/labels.hpp>
 #include <cheeger/detail/kmeans/input.hpp>
+#include <cheeger/neighbours.hpp>
 
-namespace cheeger {
-
-/// `cosine` ignores the length of a point. Its distances are 1 − cos θ.
-enum class Metric { euclidean, cosine };
-
-namespace detail {
+namespace cheeger::detail {
 
 /// Refers to `table`, and reads like one.
 template <class Table>
@@ -107,9 +103,13 @@ class PointSet {
     largest_.resize(rows());
     inverse_length_.resize(rows());
     parallel_for(context, rows(), row_grain(cols()), [&](Index i) {
-      largest_[i] = table_.row(i).template cast<double>().cwiseAbs().maxCoeff();
+      const auto at = [&](Index j) { return static_cast<double>(table_(i, j)); };
+      largest_[i] = 0;
+      for (Index j = 0; j < cols(); ++j) largest_[i] = std::max(largest_[i], std::abs(at(j)));
       require(largest_[i] > 0, "row ", i, " is all zeros, so it has no cosine distance");
-      inverse_length_[i] = 1 / (table_.row(i).template cast<double>() / largest_[i]).norm();
+      double squares = 0;
+      for (Index j = 0; j < cols(); ++j) squares += (at(j) / largest_[i]) * (at(j) / largest_[i]);
+      inverse_length_[i] = 1 / std::sqrt(squares);
     });
   }
 
@@ -119,5 +119,4 @@ class PointSet {
   Buffer<double> inverse_length_;
 };
 
-}  // namespace detail
-}  // namespace cheeger
+}  // namespace cheeger::detail

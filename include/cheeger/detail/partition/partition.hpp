@@ -9,27 +9,12 @@
 #include <utility>
 #include <vector>
 
+#include <cheeger/detail/core/finite.hpp>
 #include <cheeger/detail/graph/measures.hpp>
 #include <cheeger/detail/partition/levels.hpp>
+#include <cheeger/partition.hpp>
 
-namespace cheeger {
-
-struct PartitionOptions {
-  /// No part weighs more than 1 + `imbalance` times an even share.
-  double imbalance = 0.03;
-  /// One for each node, none negative. If empty, each node weighs 1.
-  Eigen::VectorXd node_weights = {};
-  RunControl run = {};
-};
-
-struct Partition : Scores {
-  Labels labels = {};                 ///< 0 … k − 1, numbered by first appearance.
-  Eigen::VectorXd part_weights = {};  ///< The node weights of each part.
-  /// The heaviest part over an even share, less 1. Without node weights, that share is ⌈n / k⌉.
-  double imbalance = 0;
-};
-
-namespace detail {
+namespace cheeger::detail {
 
 /// Packs nodes into k parts whatever their edges: the heaviest first, each into the lightest part
 /// not yet tried, with backtracking up to a limit.
@@ -117,12 +102,4 @@ inline Partition partition(const Context& context, const Graph& graph, int k,
   return result;
 }
 
-}  // namespace detail
-
-/// Throws an InputError that says why if the node weights cannot be packed within the bound.
-Partition partition(const Adjacency auto& adjacency, int k, const PartitionOptions& options = {}) {
-  return detail::partition(detail::Context(options.run), detail::as_graph(adjacency, options.run),
-                           k, options);
-}
-
-}  // namespace cheeger
+}  // namespace cheeger::detail

@@ -1,0 +1,143 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include <cheeger/detail/neighbours/affinity.hpp>
+#include <cheeger/detail/neighbours/pixel_graph.hpp>
+#include <cheeger/neighbours.hpp>
+
+namespace cheeger {
+
+CHEEGER_API std::string_view name_of(Search search) {
+  constexpr std::array<std::string_view, 4> names{"automatic", "tree", "exact", "approximate"};
+  return names.at(static_cast<std::size_t>(search));
+}
+
+CHEEGER_API Neighbours nearest_neighbours(const PointsRef& points, int count,
+                                          const NeighbourOptions& options) {
+  using namespace detail;
+  const Context context(options.run);
+  SearchedTable near =
+      search_table(context, points, count, options.metric, options.search, options.recall);
+  const NearestLists lists =
+      lists_of_rows(context, std::move(near.found.lists), near.point_of, count);
+
+  Neighbours result{
+      .indices = RowMatrix<Node>::Map(lists.targets.data(), points.rows(), lists.count),
+      .distances = RowMatrix<double>(points.rows(), lists.count),
+      .search = near.found.search,
+      .recall = near.found.recall};
+  parallel_for(context, result.distances.size(), light_grain, [&](Index slot) {
+    result.distances(slot) =
+        metric_distance(lists.distances[slot], near.index->frame(), options.metric);
+  });
+  return result;
+}
+
+CHEEGER_API NeighbourGraph neighbour_graph(const PointsRef& points, int count,
+                                           const AffinityOptions& options) {
+  using namespace detail;
+  const Context context(options.run);
+  SearchedTable near =
+      search_table(context, points, count, options.metric, options.search, options.recall);
+  const Buffer<double> scales = scales_of(context, near.found.lists, *near.index, options.sigma);
+  const NearestLists lists =
+      lists_of_rows(context, std::move(near.found.lists), near.point_of, count);
+  const auto weigh = [&](Index a, Index b, double distance) {
+    return gaussian_weight(distance, scales[near.point_of[a]], scales[near.point_of[b]]);
+  };
+  return {graph_of_lists(context, lists, points.rows(), options.mutual, weigh), near.found.search,
+          near.found.recall};
+}
+
+CHEEGER_API Graph radius_graph(const PointsRef& points, double radius,
+                               const AffinityOptions& options) {
+  using namespace detail;
+  const Context context(options.run);
+  require(radius >= 0, "the radius is ", radius, "; it must be 0 or more");
+  PointSet set(context, points, options.metric);
+  const Labels point_of = set.drop_copies(context);
+  const Groups copies(as_span(point_of), set.rows());
+  PointIndex index(context, set, options.search, options.recall);
+  const double length = options.metric == Metric::cosine ? std::sqrt(2 * radius) : radius;
+  const RadiusLists lists = index.within(context, set, length, copies);
+  const Buffer<double> scales = scales_of(
+      context, index.nearest_others(context, set, options.sigma ? 0 : usual_neighbours).lists,
+      index, options.sigma);
+  const auto list = [&](Index node, DistanceRow& row) {
+    for (const auto& [point, distance] : lists.found[point_of[node]]) {
+      for (const Node copy : copies[point]) {
+        if (copy != node) row.emplace_back(copy, distance);
+      }
+    }
+  };
+  return graph_of_rows(context, points.rows(), list, [&](Index a, Index b, double distance) {
+    return gaussian_weight(distance, scales[point_of[a]], scales[point_of[b]]);
+  });
+}
+
+CHEEGER_API Graph gaussian_graph(const PointsRef& points, const AffinityOptions& options) {
+  return radius_graph(points, std::numeric_limits<double>::infinity(), options);
+}
+
+CHEEGER_API Graph pixel_graph(const PointsRef& pixels, Index height, Index width,
+                              const PixelOptions& options) {
+  using namespace detail;
+  const Context context(options.run);
+  const Index count = pixels.rows();
+  require(height > 0 && width > 0 && count % width == 0 && count / width == height, "an image of ",
+          height, " lines of ", width, " needs one row for each pixel, and there are ", count);
+  require(options.contrast.value_or(1) > 0, "the contrast must be above 0");
+  require(options.smoothing >= 0, "smoothing cannot be ", options.smoothing);
+  require_memory(200.0 * static_cast<double>(count), "the pixel graph");
+  check_points(context, pixels);
+  const Frame frame = frame_of(context, pixels);
+  Block<double> colours = place_points<double>(context, pixels, frame);
+  Block<double> filtered = colours;
+  for (int round = 0; round < options.smoothing; ++round) {
+    median_filter(context, colours, width, pixels.cols(), filtered);
+    std::swap(colours, filtered);
+  }
+
+  const auto list = [&](Index pixel, DistanceRow& row) {
+    const auto join = [&](Index other) {
+      row.emplace_back(other,
+                       (colours.matrix().row(pixel) - colours.matrix().row(other)).squaredNorm());
+    };
+    if (pixel >= width) join(pixel - width);
+    if (pixel % width > 0) join(pixel - 1);
+    if (pixel % width < width - 1) join(pixel + 1);
+    if (pixel + width < count) join(pixel + width);
+  };
+  const auto mean_square = [&] {
+    const double sum = parallel_sum(context, count, light_grain, 0.0, [&](Chunk chunk) {
+      DistanceRow row;
+      for (Index pixel = chunk.begin; pixel < chunk.end; ++pixel) list(pixel, row);
+      double part = 0;
+      for (const auto& edge : row) part += edge.second;
+      return part;
+    });
+    return sum / static_cast<double>(4 * count - 2 * height - 2 * width);
+  };
+  const double unit = options.contrast ? std::pow(std::ldexp(*options.contrast, frame.exponent), 2)
+                                       : mean_square() / 4;
+
+  // A Gaussian would underflow at sharp edges and cut specks loose. This weight falls as a power,
+  // to a floor at which a speck costs more to cut off, for its size, than a region does.
+  return graph_of_rows(context, count, list, [&](Index /*a*/, Index /*b*/, double difference) {
+    constexpr double floor = 1e-5;
+    const double likeness = difference > 0 ? 1 / (1 + difference / unit) : 1;
+    return std::max(likeness * likeness * likeness, floor);
+  });
+}
+
+CHEEGER_API Graph pixel_graph(const PointsRef& image, const PixelOptions& options) {
+  Eigen::VectorXd pixels(image.rows() * image.cols());
+  for (Index i = 0; i < pixels.size(); ++i) pixels[i] = image(i / image.cols(), i % image.cols());
+  return pixel_graph(pixels, image.rows(), image.cols(), options);
+}
+
+}  // namespace cheeger

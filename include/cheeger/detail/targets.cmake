@@ -1,0 +1,34 @@
+# The targets that depend on the machine that uses the library. Both the project and its installed
+# package include this, with `cheeger_target` naming the header-only target, and `cheeger_scope`
+# GLOBAL where a parent project must see the others.
+
+if(CHEEGER_OPENMP OR NOT DEFINED CHEEGER_OPENMP)
+  find_package(OpenMP QUIET COMPONENTS CXX)
+  target_link_libraries(${cheeger_target} INTERFACE $<BUILD_INTERFACE:$<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>>)
+endif()
+
+find_package(nanoflann CONFIG QUIET)
+if(TARGET nanoflann::nanoflann)
+  add_library(cheeger::points INTERFACE IMPORTED ${cheeger_scope})
+  target_link_libraries(cheeger::points INTERFACE ${cheeger_target} nanoflann::nanoflann)
+endif()
+
+if(TARGET cheeger_compiled)
+  return()
+endif()
+# It is built with the program's own flags, on which Eigen's alignment depends, and only if linked.
+add_library(cheeger_compiled STATIC EXCLUDE_FROM_ALL)
+add_library(cheeger::compiled ALIAS cheeger_compiled)
+target_compile_definitions(cheeger_compiled PUBLIC CHEEGER_COMPILED)
+target_link_libraries(cheeger_compiled PUBLIC ${cheeger_target} $<TARGET_NAME_IF_EXISTS:cheeger::points>)
+file(GLOB cheeger_calls RELATIVE ${CMAKE_CURRENT_LIST_DIR} ${CMAKE_CURRENT_LIST_DIR}/*/calls.hpp)
+if(NOT TARGET cheeger::points)
+  list(FILTER cheeger_calls EXCLUDE REGEX "^(neighbours|points)/")
+endif()
+
+# A unit for each folder's calls, so that a change rebuilds little.
+foreach(cheeger_header ${cheeger_calls})
+  string(REPLACE "/calls.hpp" ".cpp" cheeger_unit ${CMAKE_CURRENT_BINARY_DIR}/compiled/${cheeger_header})
+  file(CONFIGURE OUTPUT ${cheeger_unit} CONTENT "#include <cheeger/detail/${cheeger_header}>\n")
+  target_sources(cheeger_compiled PRIVATE ${cheeger_unit})
+endforeach()
