@@ -5,7 +5,6 @@ string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(cheeger VERSION ${version} LANGUAGES CXX DESCRIPTION "Spectral partitioning and clustering")
 
 include(GNUInstallDirs)
-option(CHEEGER_OPENMP "Use threads, if the compiler has OpenMP" ON)
 
 # No single version request accepts both Eigen 3.4 and Eigen 5.
 if(NOT TARGET Eigen3::Eigen)
@@ -15,12 +14,14 @@ if(NOT TARGET Eigen3::Eigen)
   endif()
 endif()
 
+find_package(Threads REQUIRED)
+
 add_library(cheeger INTERFACE)
 add_library(cheeger::cheeger ALIAS cheeger)
 target_compile_features(cheeger INTERFACE cxx_std_20)
 target_include_directories(cheeger INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(cheeger INTERFACE Eigen3::Eigen)
+target_link_libraries(cheeger INTERFACE Eigen3::Eigen Threads::Threads)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_CXX_EXTENSIONS OFF)
@@ -59,6 +60,7 @@ install(EXPORT cheegerTargets NAMESPACE cheeger:: DESTINATION ${config_dir})
 
 file(CONFIGURE OUTPUT cheegerConfig.cmake @ONLY CONTENT [[
 include(CMakeFindDependencyMacro)
+find_dependency(Threads)
 find_dependency(Eigen3 CONFIG)
 if(Eigen3_VERSION VERSION_LESS 3.4)
   set(cheeger_FOUND FALSE)
@@ -93,8 +95,8 @@ Name: cheeger
 Description: @PROJECT_DESCRIPTION@
 Version: @PROJECT_VERSION@
 Requires: eigen3 >= 3.4
-Cflags: -I${pcfiledir}/@headers_from_pc@ @OpenMP_CXX_FLAGS@
-Libs: @OpenMP_CXX_FLAGS@
+Cflags: -I${pcfiledir}/@headers_from_pc@ -pthread
+Libs: -pthread
 ]])
 install(FILES ${PROJECT_BINARY_DIR}/cheeger.pc DESTINATION ${CMAKE_INSTALL_DATADIR}/pkgconfig)
 

@@ -1,5 +1,4 @@
 find_package(Catch2 CONFIG REQUIRED)
-find_package(Threads REQUIRED)
 option(CHEEGER_UNITY_TESTS "Compile the tests in a few large files, which is several times faster" ON)
 
 # Each group compiles the solver once, so helper names must differ within a group.
@@ -14,7 +13,7 @@ endfunction()
 add_executable(cheeger_tests)
 set_target_properties(cheeger_tests PROPERTIES UNITY_BUILD ${CHEEGER_UNITY_TESTS} UNITY_BUILD_MODE GROUP)
 target_include_directories(cheeger_tests PRIVATE .)
-target_link_libraries(cheeger_tests PRIVATE cheeger::compiled Threads::Threads)
+target_link_libraries(cheeger_tests PRIVATE cheeger::compiled)
 add_test_group(spectral core spectrum cut cluster points)
 add_test_group(files graph io)
 if(TARGET cheeger_cli)
@@ -23,7 +22,8 @@ if(TARGET cheeger_cli)
   target_compile_definitions(cheeger_tests PRIVATE CHEEGER_CLI="$<TARGET_FILE:cheeger_cli>")
   find_package(nlohmann_json CONFIG REQUIRED)
   find_package(ZLIB REQUIRED)
-  target_link_libraries(cheeger_tests PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
+  find_package(pugixml CONFIG REQUIRED)
+  target_link_libraries(cheeger_tests PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml ZLIB::ZLIB)
 endif()
 
 if(Catch2_VERSION VERSION_LESS 3)
@@ -39,8 +39,6 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CXX_FLAGS MATCHES "-O")
 endif()
 add_test(NAME unit.properties COMMAND cheeger_tests "[property]")
 add_test(NAME unit.cases COMMAND cheeger_tests "~[property]")
-# Spinning threads would starve the tests that run beside them.
-set_tests_properties(unit.properties unit.cases PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 
 # Each C++ block of the manual is a whole program.
 add_custom_target(snippets)

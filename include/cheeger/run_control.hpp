@@ -22,7 +22,8 @@ struct Progress {
 struct RunControl {
   /// For every random choice. The same input and seed give the same bits on one machine.
   std::uint64_t seed = 0;
-  /// 0 takes OpenMP's default. The count never changes a result.
+  /// 0 takes one for each core, within any limit set through `OMP_NUM_THREADS` or OpenMP. They end
+  /// with the call, and their count never changes a result.
   int threads = 0;
   /// Called on the calling thread. An exception from it reaches the caller.
   std::function<void(const Progress&)> progress = {};

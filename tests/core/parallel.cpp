@@ -24,6 +24,14 @@ TEST_CASE("The parallel loop visits each item once, and sums in one order") {
   CHECK(sums == std::vector<double>(3, sums[0]));
 }
 
+TEST_CASE("A parallel loop may run within another of the same context") {
+  const Context context({.threads = 3});
+  std::atomic<int> visits = 0;
+  parallel_for(context, 20, 1,
+               [&](Index) { parallel_for(context, 50, 1, [&](Index) { ++visits; }); });
+  CHECK(visits == 1000);
+}
+
 TEST_CASE("The earliest exception of a parallel loop reaches the caller") {
   const Context context({.threads = GENERATE(1, 5)});
   CHECK_THROWS_WITH(parallel_for(context, 1000, 1, [](Index i) { require(i < 40, "item ", i); }),

@@ -2,11 +2,6 @@
 # package include this, with `cheeger_target` naming the header-only target, and `cheeger_scope`
 # GLOBAL where a parent project must see the others.
 
-if(CHEEGER_OPENMP OR NOT DEFINED CHEEGER_OPENMP)
-  find_package(OpenMP QUIET COMPONENTS CXX)
-  target_link_libraries(${cheeger_target} INTERFACE $<BUILD_INTERFACE:$<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>>)
-endif()
-
 find_package(nanoflann CONFIG QUIET)
 if(TARGET nanoflann::nanoflann)
   add_library(cheeger::points INTERFACE IMPORTED ${cheeger_scope})

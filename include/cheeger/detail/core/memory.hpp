@@ -1,48 +1,63 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <cstddef>
-#include <limits>
+#include <fstream>
 #include <new>
-#include <string_view>
-#include <utility>
+#include <string>
 #include <vector>
 
-#if __has_include(<sys/mman.h>)
+#ifdef __linux__
 #include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
 #endif
 
-#include <cheeger/detail/core/errors.hpp>
-#include <cheeger/detail/core/types.hpp>
+#include <cheeger/detail/core/memory_limit.hpp>
+#include <cheeger/types.hpp>
 
 namespace cheeger::detail {
 
-/// The bytes that this process may use: the machine's memory, or its address-space cap if lower.
-inline double memory_limit() {
-  double limit = std::numeric_limits<double>::infinity();
-#if __has_include(<sys/mman.h>)
-  limit = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  rlimit cap{};
-  if (getrlimit(RLIMIT_AS, &cap) == 0) limit = std::min(limit, static_cast<double>(cap.rlim_cur));
+inline constexpr std::size_t cache_line = 64;
+inline constexpr std::size_t huge_page = std::size_t{2} << 20;
+
+/// Asks for huge pages, which take far fewer faults and address translations, or takes the request
+/// back, so that it does not apply to what the program keeps there next. Where Linux gives them
+/// unasked there is nothing to do, and "no" would not restore that.
+inline void want_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes,
+                            [[maybe_unused]] bool wanted) {
+#ifdef MADV_HUGEPAGE
+  static const bool on_request = [] {
+    std::string modes;
+    std::getline(std::ifstream("/sys/kernel/mm/transparent_hugepage/enabled"), modes);
+    return modes.find("[madvise]") != std::string::npos;
+  }();
+  if (on_request) madvise(memory, bytes, wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 #endif
-  return limit;
 }
 
-/// Refuses a job up front, where the system would grant its memory and kill the process later.
-inline void require_memory(double bytes, std::string_view job) {
-  constexpr double megabyte = 1e6;
-  if (bytes < 64 * megabyte) return;
-  const double limit = memory_limit();
-  require<LimitError>(bytes <= limit, job, " needs about ", std::llround(bytes / megabyte),
-                      " MB of memory, and this process may use ", std::llround(limit / megabyte),
-                      " MB");
-}
+/// A request, rounded up to whole cache lines or huge pages.
+struct Allocation {
+  std::size_t alignment;
+  std::size_t bytes;
 
-/// Aligns to cache lines, asks for huge pages and leaves numbers uninitialized, so that the threads
-/// which fill an array also share the cost of its first touch.
+  explicit Allocation(std::size_t wanted)
+      : alignment(wanted >= huge_page / 2 ? huge_page : cache_line),
+        bytes((wanted + alignment - 1) / alignment * alignment) {}
+
+  [[gnu::noinline]] static void* make(std::size_t wanted) {
+    const auto [alignment, bytes] = Allocation(wanted);
+    void* const memory = ::operator new (bytes, std::align_val_t{alignment});
+    if (alignment == huge_page) want_huge_pages(memory, bytes, true);
+    return memory;
+  }
+
+  [[gnu::noinline]] static void release(void* memory, std::size_t wanted) {
+    const auto [alignment, bytes] = Allocation(wanted);
+    if (alignment == huge_page) want_huge_pages(memory, bytes, false);
+    ::operator delete (memory, std::align_val_t{alignment});
+  }
+};
+
+/// Leaves numbers uninitialized, so that the threads which fill an array
+/// also share the cost of its first touch.
 template <class T>
 struct BufferAllocator {
   using value_type = T;
@@ -51,18 +66,8 @@ struct BufferAllocator {
   template <class U>
   explicit BufferAllocator(const BufferAllocator<U>& /*other*/) {}
 
-  [[gnu::noinline]] T* allocate(std::size_t count) {
-    const auto [bytes, alignment] = layout(count);
-    void* memory = ::operator new (bytes, std::align_val_t{alignment});
-#ifdef MADV_HUGEPAGE
-    if (alignment == huge_page) madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
-    return static_cast<T*>(memory);
-  }
-
-  void deallocate(T* memory, std::size_t count) {
-    ::operator delete (memory, std::align_val_t{layout(count).second});
-  }
+  T* allocate(std::size_t count) { return static_cast<T*>(Allocation::make(count * sizeof(T))); }
+  void deallocate(T* memory, std::size_t count) { Allocation::release(memory, count * sizeof(T)); }
 
   template <class U>
   void construct(U* place) {
@@ -70,16 +75,6 @@ struct BufferAllocator {
   }
 
   bool operator==(const BufferAllocator&) const = default;
-
- private:
-  static constexpr std::size_t cache_line = 64;
-  static constexpr std::size_t huge_page = std::size_t{2} << 20;
-
-  static std::pair<std::size_t, std::size_t> layout(std::size_t count) {
-    const std::size_t bytes = count * sizeof(T);
-    const std::size_t alignment = bytes >= huge_page / 2 ? huge_page : cache_line;
-    return {(bytes + alignment - 1) / alignment * alignment, alignment};
-  }
 };
 
 /// A vector for large arrays. `Buffer<T>(n)` is uninitialized; `Buffer<T>(n, 0)` is zeroed.

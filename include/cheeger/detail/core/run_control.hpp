@@ -4,14 +4,12 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string_view>
-
-#ifdef _OPENMP
-#include <omp.h>
-#endif
 
 #include <cheeger/detail/core/errors.hpp>
 #include <cheeger/detail/core/simd.hpp>
+#include <cheeger/detail/core/thread_team.hpp>
 #include <cheeger/run_control.hpp>
 
 namespace cheeger::detail {
@@ -25,19 +23,18 @@ inline void throw_if_set(const std::atomic<bool>* cancel) {
 /// A call's RunControl, resolved for this machine. Every internal stage takes one first.
 struct Context {
   std::uint64_t seed;
-  int threads = 1;
+  int threads = 1;  ///< It may be lowered.
   Isa isa = best_isa();
   std::function<void(const Progress&)> progress;
   const std::atomic<bool>* cancel;
-  mutable bool workers_spread = false;  ///< For the parallel loop.
+  std::shared_ptr<ThreadTeam> team;  ///< For the parallel loop. Copies share it.
 
   [[gnu::noinline]] explicit Context(const RunControl& run = {})
       : seed(run.seed), progress(run.progress), cancel(run.cancel) {
     require(run.threads >= 0, "threads is ", run.threads, "; it must be 0 (the default) or more");
-#ifdef _OPENMP
     constexpr int most_threads = 256;
-    threads = std::min(run.threads > 0 ? run.threads : omp_get_max_threads(), most_threads);
-#endif
+    threads = std::min(run.threads > 0 ? run.threads : default_threads(), most_threads);
+    if (threads > 1) team = std::make_shared<ThreadTeam>(threads);
   }
 
   /// For a task that runs inside a parallel loop: one thread, no progress, a seed of its own.

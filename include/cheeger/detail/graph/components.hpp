@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 
 #include <cheeger/detail/graph/breadth_first.hpp>
 #include <cheeger/detail/graph/labels.hpp>
@@ -9,7 +8,8 @@
 
 namespace cheeger::detail {
 
-/// Union-find that threads may share. A set's root is its lowest node, whatever their order.
+/// Union-find that threads may share. A set's root is its lowest node, whatever their order. The
+/// built-ins stand for std::atomic_ref, which libc++ 14 lacks.
 class DisjointSets {
  public:
   DisjointSets(const Context& context, Index nodes) : parent_(nodes) {
@@ -19,7 +19,7 @@ class DisjointSets {
   Node root(Node node) {
     for (Node above = parent(node); above != node; above = parent(node)) {
       const Node next = parent(above);
-      if (next != above) std::atomic_ref(parent_[node]).store(next, std::memory_order_relaxed);
+      if (next != above) __atomic_store_n(&parent_[node], next, __ATOMIC_RELAXED);
       node = next;
     }
     return node;
@@ -28,12 +28,14 @@ class DisjointSets {
   void join(Node a, Node b) {
     for (a = root(a), b = root(b); a != b; a = root(a), b = root(b)) {
       Node high = std::max(a, b);
-      if (std::atomic_ref(parent_[high]).compare_exchange_strong(high, std::min(a, b))) return;
+      if (__atomic_compare_exchange_n(&parent_[high], &high, std::min(a, b), false,
+                                      __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
+        return;
     }
   }
 
  private:
-  Node parent(Node node) { return std::atomic_ref(parent_[node]).load(std::memory_order_relaxed); }
+  Node parent(Node node) { return __atomic_load_n(&parent_[node], __ATOMIC_RELAXED); }
 
   Buffer<Node> parent_;
 };

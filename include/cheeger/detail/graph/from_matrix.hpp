@@ -109,7 +109,7 @@ inline RawRows copy_entries(const Context& context, const MatrixView& matrix, Si
       Index entry = rows.offsets[outer];
       // With nothing to drop and no weights to keep, the values need not be read again.
       if (uniform && line.size == rows.row_size(outer)) {
-        std::copy_n(line.indices, line.size, rows.targets.data() + entry);
+        for (Index i = 0; i < line.size; ++i) rows.targets[entry + i] = line.indices[i];
         continue;
       }
       for_each_entry(line, [&](Index inner, double value) CHEEGER_INLINE {

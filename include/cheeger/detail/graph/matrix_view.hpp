@@ -74,11 +74,21 @@ class MatrixView {
       entries = rows * cols;
     } else {
       entries = matrix.nonZeros();
+      if constexpr (std::is_same_v<typename M::Scalar, double> &&
+                    std::is_same_v<typename M::StorageIndex, Node>) {
+        if (matrix.isCompressed()) starts_ = matrix.outerIndexPtr();
+        indices_ = matrix.innerIndexPtr();
+        values_ = matrix.valuePtr();
+      }
     }
   }
 
   /// In a square matrix.
-  Line line(Index outer, Scratch& scratch) const { return read_(matrix_, outer, 0, rows, scratch); }
+  Line line(Index outer, Scratch& scratch) const {
+    if (starts_ == nullptr) return read_(matrix_, outer, 0, rows, scratch);
+    return {indices_ + starts_[outer], values_ + starts_[outer],
+            starts_[outer + 1] - starts_[outer]};
+  }
 
   /// Entries `begin` to `end` of a line of a dense matrix.
   const double* segment(Index outer, Index begin, Index end, Scratch& scratch) const {
@@ -139,6 +149,10 @@ class MatrixView {
 
   const void* matrix_;
   Line (*read_)(const void*, Index, Index, Index, Scratch&);
+  // The arrays of the usual sparse matrix, whose lines are too short for a call each.
+  const Node* starts_ = nullptr;
+  const Node* indices_ = nullptr;
+  const double* values_ = nullptr;
 };
 
 }  // namespace cheeger::detail

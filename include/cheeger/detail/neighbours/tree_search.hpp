@@ -3,6 +3,7 @@
 // Exact search in few dimensions, by nanoflann's k-d tree.
 
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <vector>
 
@@ -69,6 +70,7 @@ class KdTree {
   template <class Collector>
   struct Results {
     using DistanceType = double;
+    using IndexType = std::uint32_t;
     Collector& collector;
     Index query;
 
