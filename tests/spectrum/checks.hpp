@@ -8,6 +8,7 @@
 #include <Eigen/Eigenvalues>
 
 #include <cheeger/cheeger.hpp>
+#include <cheeger/detail/eigen/symmetric_qr.hpp>
 
 #include "catch.hpp"
 #include "graphs.hpp"

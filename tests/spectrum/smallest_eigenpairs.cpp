@@ -82,8 +82,9 @@ TEST_CASE("Multiples of the identity, and diagonal matrices") {
 
 TEST_CASE("Bad matrices and operators are refused") {
   Eigen::MatrixXd matrix = random_symmetric(6, 1, 0);
-  CHECK_THROWS_WITH(smallest_eigenpairs(matrix, 2, {.engine = Engine::multilevel}),
-                    mentions("multilevel"));
+  CHECK_THROWS_WITH(
+      smallest_eigenpairs(LaplacianOperator(star_graph(9)), 2, {.engine = Engine::multilevel}),
+      mentions("multilevel"));
   matrix(4, 1) += 0.5;
   CHECK_THROWS_WITH(smallest_eigenpairs(matrix, 2), mentions("entry (4, 1)"));
   matrix(2, 2) = std::nan("");

@@ -59,10 +59,12 @@ class ChebyshevEngine {
   /// Iterates. `top` is a guess at the highest eigenvalue; if one shows up above it, the goal's
   /// bound takes over.
   Outcome run(double top) {
+    goal_.filter_top = top;
     // Residuals that stop falling below this have met rounding error.
     const double noise = other_.in_float() ? 5e-5 : 1e-14;
     ProgressWatch watch;
-    for (double previous = std::numeric_limits<double>::infinity();; ++subspace_.iterations) {
+    constexpr double no_shortfall_yet = std::numeric_limits<double>::max();
+    for (double previous = no_shortfall_yet;; ++subspace_.iterations) {
       if (!rayleigh_ritz(context_, op_, goal_.null_vectors, subspace_, other_,
                          std::exchange(holds_images_, false))) {
         // A column was lost, and what it had found with it.
@@ -75,12 +77,12 @@ class ChebyshevEngine {
       if (!history_.empty() && last_value() > history_.back().top) history_.pop_back();
       const double shortfall = goal_.shortfall(subspace_);
       // Unfiltered noise in the guards feigns a gap, and so too low a shortfall.
-      if (!history_.empty() || std::isfinite(previous)) watch.record(context_, shortfall);
+      if (!history_.empty() || previous < no_shortfall_yet) watch.record(context_, shortfall);
       if (shortfall <= 1 && search_left() <= 0 && settled()) return Outcome::converged;
 
       const bool slow = shortfall > 1 && shortfall > previous / 3;
       const double seen = last_value() + worst_residual(other_.width()) + 1e-6 * goal_.top;
-      if (seen > top || watch.idle() > 0) top = std::max({top, goal_.top, seen});
+      if (seen > top || watch.idle() > 0) goal_.filter_top = top = std::max({top, goal_.top, seen});
       if (const auto reason = reason_to_stop(top, slow)) return *reason;
       const bool at_noise = worst_residual(goal_.count) < noise * goal_.top;
       const int patience = !at_noise ? 12 : shortfall < 1.5 ? 2 : 0;
@@ -147,9 +149,10 @@ class ChebyshevEngine {
   }
 
   [[nodiscard]] std::optional<Outcome> reason_to_stop(double top, bool slow) const {
-    if (subspace_.iterations >= goal_.max_iterations) return Outcome::exhausted;
+    if (goal_.exhausted(subspace_)) return Outcome::exhausted;
     // Below this, each digit takes more products than the multilevel engine's set-up and cycles.
-    if (goal_.may_switch && last_value() < 0.004 * goal_.top) return Outcome::too_stiff;
+    if (goal_.may_switch && std::max(last_value(), -subspace_.values[0]) < 0.004 * goal_.top)
+      return Outcome::too_stiff;
 
     const bool no_gap = slow && degree_ >= 40 && goal_.straddled(subspace_, 0.02) &&
                         last_value() - wanted_value() < 1e-4 * (top - wanted_value());
@@ -250,6 +253,7 @@ class ChebyshevEngine {
 
   void record(const Filter& filter) {
     history_.push_back(filter);
+    subspace_.work += BlockWork(goal_.entries, other_).filter_round(filter.degree);
     degree_ = std::max(degree_, filter.degree);
   }
 
@@ -269,7 +273,7 @@ class ChebyshevEngine {
 
   const Context& context_;
   const Operator& op_;
-  const Goal& goal_;
+  Goal goal_;
   Origin origin_;
   Subspace& subspace_;
   Vectors other_;

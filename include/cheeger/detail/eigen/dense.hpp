@@ -1,10 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
+#include <cheeger/detail/eigen/operator.hpp>
 #include <cheeger/detail/eigen/pencil.hpp>
 #include <cheeger/detail/eigen/symmetric_qr.hpp>
 
@@ -13,6 +15,21 @@ namespace cheeger::detail {
 inline void require_dense_memory(Index n) {
   require_memory(48.0 * static_cast<double>(n) * static_cast<double>(n),
                  message("a dense solve of ", n, " rows"));
+}
+
+/// K and M, from the products of an operator that takes blocks in double.
+inline std::array<Eigen::MatrixXd, 2> dense_matrices(const Context& context, const Operator& op) {
+  const Index n = op.size();
+  require_dense_memory(n);
+  const Vectors identity(Eigen::MatrixXd::Identity(n, n), n, n, Precision::full);
+  Vectors images = identity.with_rows(n);
+  op.apply(context, {}, identity, images);
+  std::array matrices{images.left_columns(n),
+                      op.mass_image(context, identity, images).left_columns(n)};
+  for (Eigen::MatrixXd& matrix : matrices) {
+    for (Index e = 0; e < n * n; ++e) matrix.data()[e] *= op.mass()[e % n];
+  }
+  return matrices;
 }
 
 /// A pencil's lowest pairs, with M-orthonormal vectors. A null vector comes first, and is exact.

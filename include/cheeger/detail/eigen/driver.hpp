@@ -36,19 +36,20 @@ class EigenDriver {
     make_ritz_pairs(pairs_);
     separate_tiny_values(context_, op(), pencil_.null_vectors(), range_.top, pairs_);
     pairs_.errors = ritz_errors(pairs_, goal());
-    return finished(true);
+    return finished(meets_tolerance(pairs_, request_, product_rounding * range_.laplacian_top));
   }
 
   /// Float does most of the work at half the memory traffic, and double the rest.
   LowestPairs solve_iteratively(Engine first_engine) {
     pairs_.engine = first_engine;
     context_.report("eigenvectors", 0);
-    if (range_.lightest > 1e-12 && range_.heaviest < 1e12) {
+    if (range_.fits_float()) {
       searched_ = iterate(Precision::single) == Outcome::converged;
       if (pairs_.complete() && is_finite(pairs_.values)) {
         settle_light_nodes(pencil_, range_, pairs_);
         const Index lowest = policy_.ends_in_double ? pencil_.null_vectors() : request_.count - 1;
-        const bool resolved = pairs_.values[lowest] > 1e-10 * range_.top;
+        const bool resolved = pairs_.values[lowest] > float_resolution * range_.top;
+        if (pairs_.work > request_.work_limit && !searched_) return finished(false);
         if (searched_ && resolved && !policy_.ends_in_double) return finished(true);
         if (searched_ && resolved && confirm_in_double()) return finished(true);
         pairs_.vectors = converted(context_, pairs_.vectors, pairs_.columns(), Precision::full);
@@ -62,11 +63,10 @@ class EigenDriver {
         "the weights span too wide a range for the iterative engines");
     // The goal aims at the very limit of double, and a stall just short of it is as good.
     Goal lenient = goal();
-    lenient.error_floor = 1e-21;
+    lenient.error_floor = stalled_floor;
     const bool converged = outcome == Outcome::converged ||
                            (outcome == Outcome::stalled && lenient.shortfall(pairs_) <= 1);
-    separate_tiny_values(context_, op(), pencil_.null_vectors(), range_.top, pairs_);
-    if (range_.lightest <= 1e-12) settle_light_nodes(pencil_, range_, pairs_);
+    polish(context_, pencil_, range_, pairs_);
     return finished(converged);
   }
 
@@ -74,12 +74,16 @@ class EigenDriver {
   /// Rounding a vector to float raises its value by up to this share of the largest eigenvalue.
   static constexpr double float_floor = 1e-14;
 
+  /// The same for double, and what a stalled solve may settle for.
+  static constexpr double double_floor = 1e-27;
+  static constexpr double stalled_floor = 1e-21;
+  /// A value below this share of the largest has too few digits in float.
+  static constexpr double float_resolution = 1e-10;
+
   LowestPairs finished(bool converged) {
-    for (Index i = 0; i < pairs_.columns(); ++i) {
-      pairs_.values[i] = std::max(pairs_.values[i], 0.0);
-      pairs_.errors[i] =
-          std::min(std::max(pairs_.errors[i], rounding_floor * range_.top), pairs_.values[i]);
-    }
+    for (Index i = 0; pairs_.engine != Engine::dense && i < pairs_.columns(); ++i)
+      pairs_.errors[i] = std::max(pairs_.errors[i], policy_.blind_spot * pairs_.values[i]);
+    bound_errors(range_, pairs_);
     pairs_.converged = converged;
     return std::move(pairs_);
   }
@@ -124,8 +128,11 @@ class EigenDriver {
             .null_vectors = pencil_.null_vectors(),
             .tolerance = aim_lower ? std::max(0.9 * request_.tolerance, 4e-7) : request_.tolerance,
             .top = range_.top,
-            .error_floor = in_float ? float_floor : 1e-27,
+            .rounding_scale = range_.laplacian_top,
+            .error_floor = in_float ? float_floor : double_floor,
             .max_iterations = request_.max_iterations,
+            .entries = pencil_.graph.entries(),
+            .work_limit = request_.work_limit,
             .last_marks_gap = request_.last_marks_gap,
             .may_widen = may_widen(pencil_.size(), request_.count, pairs_.vectors.width()),
             .may_switch = request_.engine == Engine::automatic};
@@ -183,8 +190,8 @@ class EigenDriver {
 
   Outcome filter(bool fresh) {
     Goal aim = goal();
+    const Interval bulk = aim.bulk.emplace(bulk_of(pencil_));
     const PencilOperator op = this->op();
-
     const Origin origin = searched_   ? Origin::searched
                           : guessed() ? Origin::guesses
                                       : Origin::noise;
@@ -193,7 +200,6 @@ class EigenDriver {
     if (op.rows().far_targets && pairs_.vectors.in_float() &&
         op.size() * pairs_.vectors.width() > floats_in_cache)
       engine.allow_bfloat16(op.rows());
-    const Interval bulk = aim.bulk.emplace(bulk_of(pencil_));
     const bool bulk_is_narrow = bulk.bottom > 0.15 * aim.top && aim.null_vectors == 1;
     const double top = bulk_is_narrow ? std::min(aim.top, bulk.top + 0.05 * bulk.width()) : aim.top;
     if (fresh && guessed()) {

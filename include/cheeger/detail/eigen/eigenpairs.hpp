@@ -23,6 +23,12 @@ inline void require_solvable(Index k, Index n, double tolerance, int max_iterati
   require(is_finite(start), "start holds NaN or infinity");
 }
 
+/// From a problem whose K was divided by `unit` to the caller's.
+inline void scale_values(double unit, Eigenpairs& pairs) {
+  for (Eigen::VectorXd* column : {&pairs.values, &pairs.residuals, &pairs.errors}) *column *= unit;
+  require(is_finite(pairs.values), "the eigenvalues overflow a double");
+}
+
 inline double largest_size(std::span<const double> numbers) {
   double largest = 0;
   for (const double x : numbers) largest = std::max(largest, std::abs(x));

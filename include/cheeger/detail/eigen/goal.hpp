@@ -11,6 +11,7 @@
 
 #include <cheeger/detail/eigen/policy.hpp>
 #include <cheeger/detail/eigen/subspace.hpp>
+#include <cheeger/detail/eigen/work.hpp>
 
 namespace cheeger::detail {
 
@@ -20,8 +21,13 @@ enum class Outcome {
   stalled,     ///< Rounding errors stop the progress.
   too_narrow,  ///< A cluster of eigenvalues reaches from the wanted ones past the guards.
   too_stiff,   ///< The values are so small that a preconditioner would be faster.
-  exhausted,   ///< The iterations are used up.
+  exhausted,   ///< The iterations or the work are used up.
 };
+
+/// The shares of a matrix's norm that rounding may leave in a residual, and in a dense solve's
+/// values.
+inline constexpr double product_rounding = 2e-14;
+inline constexpr double dense_rounding = 1e-15;
 
 struct Interval {
   double bottom;
@@ -36,21 +42,31 @@ struct Goal {
   Index count;
   Index null_vectors;
   double tolerance;
-  double top;          ///< A bound on the size of the eigenvalues.
-  double error_floor;  ///< What rounding leaves of any value, relative to `top`.
+  double top;             ///< A bound on the size of the eigenvalues.
+  double rounding_scale;  ///< The size of the numbers that are rounded in a product.
+  double error_floor;     ///< What rounding leaves of any value, relative to that.
   int max_iterations;
+  Index entries = 0;                   ///< Of the matrix, for counting work.
+  double work_limit = unlimited_work;  ///< Past it, a factorization would have been faster.
   bool last_marks_gap = false;
   bool may_widen = true;
   bool may_switch = false;
   /// Where the mass of the spectrum lies, if that is known.
   std::optional<Interval> bulk = {};
+  double filter_top = 0;  ///< Where the filter's interval ends.
+
+  [[nodiscard]] double least_error() const { return error_floor * rounding_scale; }
+
+  [[nodiscard]] bool exhausted(const Subspace& subspace) const {
+    return subspace.iterations >= max_iterations || subspace.work > work_limit;
+  }
 
   /// Without a gap, a residual counts this many times over. A vector may then be spread over many
   /// equal eigenvalues, and a slightly lower one adds only its small share to the residual.
   [[nodiscard]] double caution(const Subspace& subspace, Index i) const {
     const Vectors& vectors = subspace.vectors;
     const double share = static_cast<double>(vectors.width()) / static_cast<double>(vectors.rows());
-    const bool at_rounding_level = subspace.residuals[i] < 2e-14 * top;
+    const bool at_rounding_level = subspace.residuals[i] < product_rounding * rounding_scale;
     return !policy.verifies || i >= count || at_rounding_level
                ? 1
                : std::min(30.0, 5 / std::sqrt(share));
@@ -60,17 +76,21 @@ struct Goal {
   /// an embedding depends on its small distance from there.
   [[nodiscard]] double scale_of(double value) const {
     if (!policy.measures_from_bulk || !bulk) return std::abs(value);
-    return std::min(std::abs(value),
-                    std::max(std::abs(bulk->centre() - value), bulk->width() / 16));
+    constexpr double bulk_share = 1.0 / 16;
+    // A filter's degree grows without bound as the distances shrink beside its interval.
+    constexpr double interval_share = 0.01;
+    const double least =
+        std::max(bulk_share * bulk->width(), interval_share * (filter_top - bulk->centre()));
+    return std::min(std::abs(value), std::max(std::abs(bulk->centre() - value), least));
   }
 
   [[nodiscard]] double allowed_error(const Subspace& subspace, Index i) const {
     const double negligible = policy.negligible_share * scale_of(subspace.values[count - 1]);
     // A value this small may be the dense step's rounding error, and says nothing of the true one.
-    if (std::abs(subspace.values[count - 1]) < 1e-15 * top) return error_floor * top;
+    if (std::abs(subspace.values[count - 1]) < dense_rounding * rounding_scale)
+      return least_error();
     const bool marks_gap = last_marks_gap && i == count - 1 && i > 0;
-    return std::max({tolerance * std::max(scale_of(subspace.values[i]), negligible),
-                     error_floor * top,
+    return std::max({tolerance * std::max(scale_of(subspace.values[i]), negligible), least_error(),
                      marks_gap ? (subspace.values[i] - subspace.values[i - 1]) / 5 : 0});
   }
 
@@ -100,8 +120,8 @@ struct Goal {
   [[nodiscard]] bool guards_settled(const Subspace& subspace, const Eigen::VectorXd& radii) const {
     const Eigen::VectorXd& values = subspace.values;
     for (Index guard = count; guard < values.size(); ++guard) {
-      const double room = std::max({(values[guard] - values[count - 1]) / 4,
-                                    0.01 * std::abs(values[guard]), error_floor * top});
+      const double room = std::max(
+          {(values[guard] - values[count - 1]) / 4, 0.01 * std::abs(values[guard]), least_error()});
       const bool is_zero = null_vectors > 0 && values[guard] <= room;
       if (radii[guard] > room && !is_zero) return false;
     }
@@ -121,7 +141,7 @@ struct Goal {
 inline Eigen::VectorXd ritz_errors(const Subspace& subspace, const Goal& goal) {
   const Eigen::VectorXd& values = subspace.values;
   const Eigen::VectorXd& radii = subspace.residuals;
-  double outside = -std::numeric_limits<double>::infinity();
+  double outside = std::numeric_limits<double>::lowest();
   for (Index i = 0; i < values.size(); ++i) outside = std::max(outside, values[i] - radii[i]);
   Eigen::VectorXd errors = radii;
   for (Index i = 0; i < values.size(); ++i) {
@@ -160,8 +180,8 @@ class ProgressWatch {
 
  private:
   double first_ = 2;
-  double best_ = std::numeric_limits<double>::infinity();
-  double sum_ = std::numeric_limits<double>::infinity();
+  double best_ = std::numeric_limits<double>::max();
+  double sum_ = std::numeric_limits<double>::max();
   int idle_ = 0;
 };
 

@@ -24,6 +24,7 @@ struct ComponentPairs {
 /// `diagonal_shift` and the guesses in `start` cover the whole graph, or are empty.
 inline ComponentPairs component_pairs(const Context& context, const ComponentGraphs& components,
                                       Index component, bool by_degree,
+                                      std::span<const double> whole_mass,
                                       std::span<const double> whole_shift, EigenRequest request,
                                       const Eigen::MatrixXd& start) {
   Csr storage;
@@ -36,8 +37,11 @@ inline ComponentPairs component_pairs(const Context& context, const ComponentGra
     diagonal_shift.clear();
   ComponentPairs result{Buffer<double>(n), {}};
   const Pencil pencil{graph, result.mass, diagonal_shift};
-  parallel_for(context, n, light_grain,
-               [&](Index i) { result.mass[i] = by_degree && n > 1 ? pencil.diagonal(i) : 1; });
+  parallel_for(context, n, light_grain, [&](Index i) {
+    result.mass[i] = !whole_mass.empty()  ? whole_mass[components.node(component, i)]
+                     : by_degree && n > 1 ? pencil.diagonal(i)
+                                          : 1;
+  });
   request.count = std::min(request.count, n);
   if (request.count == 1 && diagonal_shift.empty()) {
     LowestPairs& pairs = result.pairs;
@@ -96,12 +100,16 @@ inline Eigenpairs merge_components(const Context& context, const ComponentGraphs
   return pairs;
 }
 
-/// `diagonal_shift`, if given, is added to the degrees, in the unit of the graph's rows.
+/// `diagonal_shift`, if given, is added to the degrees, in the unit of the graph's rows. `mass`, if
+/// given, is the M of the combinatorial Laplacian.
 inline Eigenpairs graph_spectrum(const Context& context, const Graph& graph, Index k,
                                  const SpectrumOptions& options,
-                                 std::span<const double> diagonal_shift = {}) {
+                                 std::span<const double> diagonal_shift = {},
+                                 std::span<const double> mass = {}) {
   const Index n = graph.nodes();
   require_solvable(k, n, options.tolerance, options.max_iterations, options.start);
+  require(options.engine != Engine::preconditioned,
+          "the preconditioned engine needs EigenOptions::preconditioner");
   require_block_memory(n, k, Precision::full, 3);
   const bool by_degree = options.laplacian != Laplacian::combinatorial;
   Eigen::MatrixXd start = options.start;
@@ -117,16 +125,14 @@ inline Eigenpairs graph_spectrum(const Context& context, const Graph& graph, Ind
                                                              : std::min(k, components.count()));
   for (Index c = 0; c < std::ssize(solved); ++c) {
     solved[c] =
-        component_pairs(context, components, c, by_degree, diagonal_shift,
+        component_pairs(context, components, c, by_degree, mass, diagonal_shift,
                         {each, options.tolerance, options.engine, options.max_iterations}, start);
   }
   Eigenpairs pairs = merge_components(context, components, solved, k, each,
-                                      options.laplacian != Laplacian::random_walk, n);
+                                      options.laplacian == Laplacian::normalized, n);
   const double unit = graph.weight_unit();
   if (!by_degree) {
-    for (Eigen::VectorXd* column : {&pairs.values, &pairs.residuals, &pairs.errors})
-      *column *= unit;
-    require(is_finite(pairs.values), "the eigenvalues of D - A overflow a double");
+    scale_values(unit, pairs);
   } else if (options.laplacian == Laplacian::random_walk && unit != 1) {
     const double scale = 1 / std::sqrt(unit);
     for (Index c = 0; c < k; ++c) {

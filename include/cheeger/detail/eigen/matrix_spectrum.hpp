@@ -1,66 +1,128 @@
 #pragma once
 
-// The lowest eigenpairs of any symmetric matrix or operator.
+// The lowest eigenpairs of K x = λ M x for stored matrices.
 
 #include <algorithm>
 #include <cmath>
-#include <concepts>
-#include <limits>
 #include <utility>
 
-#include <cheeger/detail/eigen/general_operator.hpp>
+#include <cheeger/detail/eigen/graph_preconditioner.hpp>
 #include <cheeger/detail/eigen/laplacian_spectrum.hpp>
+#include <cheeger/detail/eigen/matrix_free.hpp>
+#include <cheeger/detail/eigen/symmetric_matrix.hpp>
 
 namespace cheeger::detail {
 
-inline EigenRequest checked_request(Index k, Index n, const EigenOptions& options) {
-  require_solvable(k, n, options.tolerance, options.max_iterations, options.start);
-  return {.count = k,
-          .tolerance = options.tolerance,
-          .engine = options.engine,
-          .max_iterations = options.max_iterations,
-          .start = options.start};
+/// Each error must be within the tolerance, or within what rounding the entries that its vector
+/// meets would change. A penalty on a row where the vector vanishes then excuses nothing.
+inline LowestPairs judged(const Context& context, const Pencil& pencil, const EigenRequest& request,
+                          LowestPairs pairs) {
+  Buffer<double> row_norms(pencil.size());
+  parallel_for(context, pencil.size(), pencil.graph.grain(),
+               [&](Index i) { row_norms[i] = pencil.row_norm(i); });
+  const Vectors& x = pairs.vectors;
+  const Numbers weights(context, row_norms, x.precision());
+  const Eigen::VectorXd sizes = sum_over_rows(
+      context, x, x.width(),
+      [&](Chunk chunk, double* sums) { add_column_dots(chunk, x, x, weights, sums); });
+  // A vector that lies on empty rows alone meets no entry at all.
+  const double least = dense_rounding * typical_row_norm(pencil);
+  for (Index i = 0; i < request.count; ++i) {
+    const double floor = std::max(product_rounding * sizes[i], least);
+    const double allowed = std::max(request.tolerance * std::abs(pairs.values[i]), floor);
+    pairs.converged = pairs.converged && pairs.errors[i] <= allowed;
+    pairs.errors[i] = std::max(pairs.errors[i], floor);
+  }
+  return pairs;
 }
 
-/// Any symmetric matrix is D − A + diag(diagonal_shift) for weights A of either sign, so the graph
-/// kernels can multiply by it. If no weight or diagonal_shift is negative, it is a graph's problem
-/// outright.
-inline Eigenpairs matrix_eigenpairs(const Context& context, RawRows off_diagonal,
-                                    Buffer<double> diagonal, Index k, const EigenOptions& options) {
-  Csr& rows = off_diagonal.rows;
-  const EigenRequest request = checked_request(k, rows.nodes(), options);
-  if (!rows.weighted()) rows.weights.assign(rows.entries(), 1);
-  double largest = std::numeric_limits<double>::min();
-  for (double& weight : rows.weights)
-    largest = std::max(largest, std::abs(weight *= -off_diagonal.unit));
-  for (const double entry : diagonal) largest = std::max(largest, std::abs(entry));
-  const double scale = std::ldexp(1.0, std::ilogb(largest));
-  bool is_graph = true;
-  for (double& weight : rows.weights) is_graph = (weight /= scale) > 0 && is_graph;
-  rows.sum_degrees(context);
+/// By the engines that need no factorization. A filter suits a well-mixed matrix, unless its wanted
+/// values prove tiny.
+inline LowestPairs iterated_matrix_pairs(const Context& context, const Pencil& pencil,
+                                         const EigenRequest& request,
+                                         const BlockFunction& preconditioner) {
+  const PencilOperator op(context, pencil, {0, request.count, Precision::full});
+  GeneralDriver driver(context, op, request, typical_row_norm(pencil), pencil.graph.entries());
+  const bool automatic = request.engine == Engine::automatic;
+  Outcome outcome = Outcome::too_stiff;
+  if (driver.is_small()) {
+    outcome = driver.solve_densely();
+  } else if (request.engine == Engine::preconditioned) {
+    outcome = driver.precondition(as_preconditioner(preconditioner, pencil.mass));
+  } else if (request.engine == Engine::chebyshev ||
+             (automatic && pencil.mass_coupling == nullptr && is_well_mixed(pencil, request))) {
+    outcome = driver.filter(automatic);
+  }
+  if (outcome == Outcome::too_stiff)
+    outcome = GraphPreconditioner(context, pencil, driver.ends())
+                  .solve(op, driver, request.start.size() > 0);
+  const bool searched = outcome == Outcome::converged || outcome == Outcome::stalled;
+  return judged(context, pencil, request,
+                std::move(driver).finished(searched ? Outcome::converged : outcome));
+}
 
-  Buffer<double>& diagonal_shift = diagonal;
-  for (Index i = 0; i < rows.nodes(); ++i) {
-    const double rounding = std::numeric_limits<double>::epsilon() *
-                            std::sqrt(4.0 * static_cast<double>(rows.row_size(i))) *
-                            rows.degrees[i];
-    diagonal_shift[i] = diagonal_shift[i] / scale - rows.degrees[i];
-    if (std::abs(diagonal_shift[i]) <= rounding) diagonal_shift[i] = 0;
-    is_graph = is_graph && diagonal_shift[i] >= 0;
+/// For weights and shifts of either sign, and any M.
+inline LowestPairs matrix_pairs(const Context& context, const Pencil& pencil,
+                                const EigenRequest& request, const BlockFunction& preconditioner) {
+  require(request.engine != Engine::chebyshev || pencil.mass_coupling == nullptr,
+          "the chebyshev engine needs a diagonal mass matrix");
+  const auto iterate = [&](const Pencil& on, const EigenRequest& asked) {
+    return iterated_matrix_pairs(context, on, asked, preconditioner);
+  };
+  const auto factorize = [&](const Pencil& on, const EigenRequest& asked) {
+    return judged(context, on, asked, ShiftInvertEngine(context, on, asked).run());
+  };
+  const Index width = exact_policy.width_for(request.count);
+  if (request.engine == Engine::preconditioned) return iterate(pencil, request);
+  if (is_small_for(pencil.size(), width, request.engine)) {
+    LowestPairs pairs = iterate(pencil, request);
+    if (pairs.converged) return pairs;
   }
-  if (!is_graph) {
-    const Buffer<double> ones(rows.nodes(), 1);
-    const PencilOperator op(context, {rows, ones, diagonal_shift}, {0, k, Precision::full});
-    return general_eigenpairs(context, op, scale, request);
+  // The nearest graph preconditions less well than a graph's own levels.
+  constexpr double handicap = 4;
+  const BlockWork work(pencil.graph.entries(), pencil.size(), width, Precision::single);
+  return in_local_order(context, pencil, request, [&](const Pencil& on, const EigenRequest& asked) {
+    return iterated_or_factorized(on, asked, handicap * work.whole_solve(), iterate, factorize);
+  });
+}
+
+/// Any symmetric matrix is D − A plus a diagonal, for weights A of either sign, so the graph
+/// kernels can multiply by it. If nothing in it is negative and M is diagonal, it is a graph's
+/// outright.
+inline Eigenpairs matrix_eigenpairs(const Context& context, SymmetricMatrix stiffness,
+                                    SymmetricMatrix mass, Index k, const EigenOptions& options) {
+  Csr& rows = stiffness.off_diagonal.rows;
+  const Index n = rows.nodes();
+  const EigenRequest request = checked_request(k, n, options);
+  const double mass_unit = rescale(context, mass, 1);
+  require_positive_definite(context, mass, mass_unit);
+  const double unit = rescale(context, stiffness, -1);
+  Buffer<double> shift = diagonal_shift_of(stiffness);
+
+  const Csr& coupling = mass.off_diagonal.rows;
+  const auto negative = [](double x) { return x < 0; };
+  const auto positive = [](double x) { return x > 0; };
+  const auto zero = [](double x) { return x == 0; };
+  const bool is_graph = request.engine != Engine::preconditioned && coupling.entries() == 0 &&
+                        std::all_of(rows.weights.begin(), rows.weights.end(), positive) &&
+                        std::none_of(shift.begin(), shift.end(), negative);
+  Eigenpairs pairs;
+  if (is_graph) {
+    const Graph graph(context, {std::move(rows), 1});
+    for (double& entry : shift) entry /= graph.weight_unit();
+    if (std::all_of(shift.begin(), shift.end(), zero)) shift.clear();
+    pairs = graph_spectrum(context, graph, k,
+                           {Laplacian::combinatorial, options.tolerance, options.engine,
+                            options.max_iterations, options.start},
+                           shift, mass.diagonal);
+  } else {
+    const Pencil pencil{rows, mass.diagonal, shift, coupling.entries() > 0 ? &coupling : nullptr};
+    pairs =
+        wanted_pairs(context, matrix_pairs(context, pencil, request, options.preconditioner), k);
   }
-  const Graph graph(context, {std::move(rows), scale});
-  for (double& entry : diagonal_shift) entry *= scale / graph.weight_unit();
-  if (std::all_of(diagonal_shift.begin(), diagonal_shift.end(), [](double g) { return g == 0; }))
-    diagonal_shift.clear();
-  return graph_spectrum(context, graph, k,
-                        {Laplacian::combinatorial, options.tolerance, options.engine,
-                         options.max_iterations, options.start},
-                        diagonal_shift);
+  scale_values(unit / mass_unit, pairs);
+  if (mass_unit != 1) pairs.vectors *= 1 / std::sqrt(mass_unit);
+  return pairs;
 }
 
 }  // namespace cheeger::detail

@@ -7,9 +7,15 @@
 #include <utility>
 
 #include <cheeger/detail/eigen/goal.hpp>
-#include <cheeger/detail/eigen/lobpcg.hpp>
+#include <cheeger/detail/eigen/multigrid_lobpcg.hpp>
 
 namespace cheeger::detail {
+
+/// Enough for vectors that a finer level, or another problem, will change again.
+inline constexpr double coarse_tolerance = 0.08;
+
+/// The V-cycle's shift, as a share of the highest value in the block.
+inline constexpr double shift_share = 0.03;
 
 class MultilevelEngine {
  public:
@@ -27,7 +33,7 @@ class MultilevelEngine {
   Outcome run_from_coarsest(Vectors guesses) {
     Goal rough = goal_;
     rough.policy = rough_policy;
-    rough.tolerance = std::max(goal_.tolerance, 0.08);
+    rough.tolerance = std::max(goal_.tolerance, coarse_tolerance);
     rough.count = std::min(goal_.count + 1, width_ - 1);
     const Index first = start_on_coarse_level();
     for (Index level = first; level > 0; --level) {
@@ -42,7 +48,7 @@ class MultilevelEngine {
     }
     if (guesses.rows() > 0) lobpcg_.step_along(std::move(guesses));
     constexpr int probing_steps = 3;
-    return goal_.policy.verifies ? iterate(probing_steps)
+    return goal_.policy.verifies ? lobpcg_.run(goal_, probing_steps)
                                  : iterate_roughly(goal_, steps_left(), true);
   }
 
@@ -50,7 +56,7 @@ class MultilevelEngine {
   Outcome run_from_vectors(bool searched) {
     lobpcg_.start_on(0);
     constexpr int probing_steps = 5;
-    return iterate(searched ? 0 : probing_steps);
+    return lobpcg_.run(goal_, searched ? 0 : probing_steps);
   }
 
  private:
@@ -62,7 +68,7 @@ class MultilevelEngine {
     const double highest =
         subspace_.complete() ? subspace_.values[width_ - 1] : hierarchy_.estimate(width_);
     const double epsilon = epsilon_of(subspace_.vectors);
-    return std::max(0.03 * highest, 1e3 * epsilon * epsilon * goal_.top);
+    return std::max(shift_share * highest, 1e3 * epsilon * epsilon * goal_.rounding_scale);
   }
 
   /// Puts Ritz vectors on the coarsest level that has room for LOBPCG, and returns that level.
@@ -111,42 +117,12 @@ class MultilevelEngine {
     return Outcome::exhausted;
   }
 
-  /// On the finest level. The first `probing_steps` give a missing vector time to grow.
-  Outcome iterate(int probing_steps) {
-    const bool in_float = subspace_.vectors.in_float();
-    ProgressWatch watch;
-    for (int done = 0;; ++done, ++subspace_.iterations) {
-      lobpcg_.precondition(done == 0 && probing_steps > 0 ? goal_.count : width_);
-      if (done >= probing_steps || steps_left() <= 0) {
-        if (!lobpcg_.orthonormal()) {
-          lobpcg_.start_on(0);
-          lobpcg_.precondition(width_);
-        }
-        if (!subspace_.complete()) return Outcome::stalled;
-        lobpcg_.measure(goal_);
-        const double shortfall = goal_.shortfall(subspace_);
-        watch.record(context_, shortfall, subspace_.values);
-        const bool searched =
-            probing_steps == 0 ||
-            (done >= probing_steps && goal_.guards_settled(subspace_, lobpcg_.radii()));
-        if (shortfall <= 1 && searched) return Outcome::converged;
-        if (steps_left() <= 0) return Outcome::exhausted;
-        const bool no_gap =
-            done >= 40 ? goal_.straddled(subspace_, 0.2)
-                       : watch.idle() >= 6 && !in_float && goal_.straddled(subspace_, 0.05);
-        if (goal_.may_widen && no_gap) return Outcome::too_narrow;
-        if (watch.idle() >= (in_float ? 6 : 30)) return Outcome::stalled;
-      }
-      lobpcg_.step(true);
-    }
-  }
-
   const Context& context_;
   const Hierarchy& hierarchy_;
   const Goal& goal_;
   Subspace& subspace_;
   Index width_;
-  Lobpcg lobpcg_;
+  MultigridLobpcg lobpcg_;
 };
 
 }  // namespace cheeger::detail

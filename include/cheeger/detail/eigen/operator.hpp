@@ -6,7 +6,7 @@
 
 namespace cheeger::detail {
 
-/// out = product · S⁻¹ (K x − M x diag(shifts)) + own · x + other · z, where S = M unless the
+/// out = product · S⁻¹ (K x − M x diag(shifts)) + own · x + other · z, where S = diag(M) unless the
 /// operator says otherwise. One pass serves a residual, a smoothing sweep or a recurrence.
 struct Step {
   double product = 1;
@@ -21,6 +21,7 @@ class Operator {
  public:
   virtual ~Operator() = default;
 
+  /// The diagonal of M.
   [[nodiscard]] virtual std::span<const double> mass() const = 0;
   /// The same, in the precision of the blocks.
   [[nodiscard]] virtual const Numbers& block_mass() const = 0;
@@ -28,6 +29,13 @@ class Operator {
 
   virtual void apply(const Context& context, const Step& step, const Vectors& x,
                      Vectors& out) const = 0;
+
+  /// diag(M)⁻¹ M x, which is x itself if M is diagonal, and is otherwise made in `storage`. Only a
+  /// diagonal M may meet a step's shifts.
+  [[nodiscard]] virtual const Vectors& mass_image(const Context& /*context*/, const Vectors& x,
+                                                  Vectors& /*storage*/) const {
+    return x;
+  }
 };
 
 }  // namespace cheeger::detail

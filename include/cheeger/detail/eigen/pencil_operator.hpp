@@ -2,6 +2,7 @@
 
 // A pencil, ready to multiply blocks of one shape.
 
+#include <memory>
 #include <span>
 
 #include <cheeger/detail/eigen/pencil.hpp>
@@ -32,6 +33,12 @@ class PencilOperator final : public Operator {
         factors[3 * i + 2] = static_cast<T>(mass_[i] * inverse);
       }
     });
+    if (pencil.mass_coupling == nullptr) return;
+    // The coupling is minus its own Laplacian, plus its row sums.
+    const Csr& coupling = *pencil.mass_coupling;
+    Buffer<double> shift(size());
+    for (Index i = 0; i < size(); ++i) shift[i] = -coupling.degrees[i];
+    coupling_ = std::make_unique<PencilOperator>(context, Pencil{coupling, mass_, shift}, like);
   }
 
   [[nodiscard]] std::span<const double> mass() const override { return mass_; }
@@ -43,10 +50,19 @@ class PencilOperator final : public Operator {
     rows_.apply(context, step, x, out);
   }
 
+  [[nodiscard]] const Vectors& mass_image(const Context& context, const Vectors& x,
+                                          Vectors& storage) const override {
+    if (!coupling_) return x;
+    if (storage.rows() == 0) storage = x.with_rows(x.rows());
+    coupling_->apply(context, {.product = -1, .own = 1}, x, storage);
+    return storage;
+  }
+
  private:
   std::span<const double> mass_;
   Numbers block_mass_;
   SparseProduct rows_;
+  std::unique_ptr<PencilOperator> coupling_;
 };
 
 }  // namespace cheeger::detail

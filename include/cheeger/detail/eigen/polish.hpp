@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include <cheeger/detail/eigen/pencil.hpp>
-#include <cheeger/detail/eigen/subspace.hpp>
+#include <cheeger/detail/eigen/pencil_operator.hpp>
+#include <cheeger/detail/eigen/request.hpp>
 
 namespace cheeger::detail {
 
@@ -60,6 +60,23 @@ inline void separate_tiny_values(const Context& context, const Operator& op, Ind
     place(low.coefficients, 0, 0, all.coefficients);
     adopt(context, op, all, subspace, images);
     resolved_to = low.values[--tiny];
+  }
+}
+
+/// Both of the above, for Ritz pairs in double.
+inline void polish(const Context& context, const Pencil& pencil, const PencilRange& range,
+                   Subspace& subspace) {
+  separate_tiny_values(context, PencilOperator(context, pencil, subspace.vectors),
+                       pencil.null_vectors(), range.top, subspace);
+  if (!range.fits_float()) settle_light_nodes(pencil, range, subspace);
+}
+
+/// No value is negative, and none is known better than rounding allows.
+inline void bound_errors(const PencilRange& range, Subspace& subspace) {
+  for (Index i = 0; i < subspace.values.size(); ++i) {
+    subspace.values[i] = std::max(subspace.values[i], 0.0);
+    subspace.errors[i] = std::min(
+        std::max(subspace.errors[i], rounding_floor * range.laplacian_top), subspace.values[i]);
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include <cheeger/detail/eigen/eigenpairs.hpp>
 #include <cheeger/detail/eigen/subspace.hpp>
+#include <cheeger/detail/eigen/work.hpp>
 
 namespace cheeger::detail {
 
@@ -26,6 +27,7 @@ struct EigenRequest {
   bool may_renumber = true;
   Eigen::MatrixXd start = {};              ///< Guesses at x, if any.
   std::span<const Node> local_order = {};  ///< A breadth-first order, if the caller has one.
+  double work_limit = unlimited_work;      ///< For the iterative engines.
 };
 
 /// The wanted pairs, then a few rougher ones.
@@ -36,6 +38,16 @@ struct LowestPairs : Subspace {
   [[nodiscard]] Index columns() const { return values.size(); }
   [[nodiscard]] double at(Index node, Index column) const { return vectors.at(node, column); }
 };
+
+/// Whether each wanted value's error is within the tolerance, or within `floor`.
+inline bool meets_tolerance(const Subspace& pairs, const EigenRequest& request, double floor) {
+  for (Index i = 0; i < request.count; ++i) {
+    if (i >= pairs.errors.size() ||
+        pairs.errors[i] > std::max(request.tolerance * std::abs(pairs.values[i]), floor))
+      return false;
+  }
+  return is_finite(pairs.values) && is_finite(pairs.errors);
+}
 
 inline bool is_small_for(Index size, Index width, Engine engine) {
   return engine == Engine::dense || size <= 3 * width ||

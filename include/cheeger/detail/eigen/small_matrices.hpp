@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include <cheeger/detail/core/block_kernels.hpp>
+#include <cheeger/detail/core/finite.hpp>
 #include <cheeger/detail/core/parallel.hpp>
 
 namespace cheeger::detail {
@@ -32,9 +33,9 @@ inline void mirror_upper_triangle(Eigen::MatrixXd& matrix) {
 }
 
 template <class Plain>
-bool is_finite(const Plain& numbers) {
+bool is_finite(const Eigen::PlainObjectBase<Plain>& numbers) {
   return std::all_of(numbers.data(), numbers.data() + numbers.size(),
-                     [](double x) { return std::isfinite(x); });
+                     [](const double& x) { return is_finite(x); });
 }
 
 /// a · b. Eigen's product would lack wide registers, and would round by the thread count.

@@ -21,6 +21,7 @@ struct Subspace {
   Eigen::VectorXd residuals = {};
   Eigen::VectorXd errors = {};
   int iterations = 0;
+  double work = 0;  ///< Spent so far, as work.hpp counts it.
 
   /// Whether every column has a value. Rounding errors can cost some.
   [[nodiscard]] bool complete() const { return values.size() == vectors.width(); }
@@ -31,13 +32,16 @@ inline double epsilon_of(const Vectors& vectors) {
                             : std::numeric_limits<double>::epsilon();
 }
 
-/// XᵀKX and XᵀMX, from `images` = M⁻¹KX.
+/// XᵀKX and XᵀMX, from `images` = diag(M)⁻¹KX, and the operator's `mass_images` if they are known.
 inline std::vector<Eigen::MatrixXd> project(const Context& context, const Operator& op,
-                                            const Vectors& vectors, const Vectors& images) {
+                                            const Vectors& vectors, const Vectors& images,
+                                            const Vectors* mass_images = nullptr) {
   const Index area = vectors.width() * vectors.width();
+  Vectors storage;
+  if (mass_images == nullptr) mass_images = &op.mass_image(context, vectors, storage);
   auto grams = sum_grams(context, vectors, 2, [&](Chunk chunk, double* sums) {
     add_gram(context.isa, chunk, vectors, images, op.block_mass(), Entries::upper_triangle, sums);
-    add_gram(context.isa, chunk, vectors, vectors, op.block_mass(), Entries::upper_triangle,
+    add_gram(context.isa, chunk, vectors, *mass_images, op.block_mass(), Entries::upper_triangle,
              sums + area);
   });
   for (Eigen::MatrixXd& gram : grams) mirror_upper_triangle(gram);
@@ -50,11 +54,15 @@ inline void adopt(const Context& context, const Operator& op, const RitzPairs& r
   Vectors& vectors = subspace.vectors;
   const Vectors factor = as_factor(ritz.coefficients, vectors);
   const Eigen::VectorXd minus_values = -1.0 * ritz.values;
+  Vectors storage;
+  const Vectors& mass_images = op.mass_image(context, vectors, storage);
   const Eigen::VectorXd squares =
       sum_over_rows(context, vectors, vectors.width(), [&](Chunk chunk, double* sums) {
-        for (Vectors* block : {&vectors, &images})
-          combine(context.isa, chunk, std::array{Term{block, &factor, block}});
-        add_scaled_columns(chunk, vectors, minus_values, 1, images);
+        for (Vectors* block : {&vectors, &images, &storage}) {
+          if (block->rows() > 0)
+            combine(context.isa, chunk, std::array{Term{block, &factor, block}});
+        }
+        add_scaled_columns(chunk, mass_images, minus_values, 1, images);
         add_column_dots(chunk, images, images, op.block_mass(), sums);
       });
   subspace.values = subspace.residuals = ritz.values;

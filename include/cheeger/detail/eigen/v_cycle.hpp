@@ -61,14 +61,23 @@ class VCycle {
     coarsest_solver_ = product(context, pairs.vectors, right);
   }
 
-  [[nodiscard]] double shift() const { return -shifts_[0]; }
   [[nodiscard]] const PencilOperator& op(Index level) const { return *levels_[level].op; }
 
   [[nodiscard]] const Numbers& divisors(Index level) const { return levels_[level].block_divisors; }
 
+  [[nodiscard]] std::span<const double> exact_divisors(Index level) const {
+    return levels_[level].divisors;
+  }
+
   /// From the level below to `level`.
   [[nodiscard]] const SparseProduct& interpolation(Index level) const {
     return levels_[level + 1].up;
+  }
+
+  /// Replaces S⁻¹r by about (K + σM)⁻¹r.
+  void apply(Index level, Vectors& block, Vectors& scratch) {
+    begin(level, block, scratch);
+    op(level).apply(context_, last_sweep(block), scratch, block);
   }
 
   /// All of the cycle but its last sweep, into which the caller may fold other work.
@@ -77,8 +86,7 @@ class VCycle {
       Level& coarse = levels_[level + 1];
       op(level).apply(context_, {.product = -1, .own = 1, .shifts = shifts_}, start, rough);
       coarse.down.apply(context_, {.product = -1}, rough, coarse.block);
-      begin(level + 1, coarse.block, coarse.scratch);
-      coarse.op->apply(context_, last_sweep(coarse.block), coarse.scratch, coarse.block);
+      apply(level + 1, coarse.block, coarse.scratch);
       coarse.up.apply(context_, {.product = -1, .other = 1, .z = &start}, coarse.block, rough);
     } else if (coarsest_solver_.size() > 0) {
       const Vectors exact(product(context_, coarsest_solver_, start.left_columns(start.width())),

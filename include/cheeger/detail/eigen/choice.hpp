@@ -1,0 +1,134 @@
+#pragma once
+
+// Chooses the engines for a pencil, from its size, its shape and the work that each would take.
+
+#include <algorithm>
+#include <functional>
+#include <span>
+#include <utility>
+
+#include <cheeger/detail/eigen/driver.hpp>
+#include <cheeger/detail/eigen/shift_invert.hpp>
+
+namespace cheeger::detail {
+
+using PencilSolver = std::function<LowestPairs(const Pencil&, const EigenRequest&)>;
+
+/// Calls `solve` with the nodes in breadth-first order, if that brings neighbours closer in memory.
+inline LowestPairs in_local_order(const Context& context, const Pencil& pencil,
+                                  const EigenRequest& request, const PencilSolver& solve) {
+  if (!request.may_renumber || !is_scattered(pencil.graph)) return solve(pencil, request);
+  Buffer<Node> own_order;
+  std::span<const Node> order = request.local_order;
+  if (order.empty()) order = own_order = breadth_first_order(context, pencil.graph);
+  const Csr graph = subgraph(context, pencil.graph, order);
+  const Buffer<double> mass = gathered(context, pencil.mass, order);
+  const Buffer<double> diagonal_shift = gathered(context, pencil.diagonal_shift, order);
+  const bool coupled = pencil.mass_coupling != nullptr;
+  const Csr coupling = coupled ? subgraph(context, *pencil.mass_coupling, order) : Csr();
+  EigenRequest local = request;
+  for (Index c = 0; c < local.start.cols(); ++c) {
+    for (Index i = 0; i < local.start.rows(); ++i) local.start(i, c) = request.start(order[i], c);
+  }
+  local.may_renumber = false;
+  LowestPairs pairs = solve({graph, mass, diagonal_shift, coupled ? &coupling : nullptr}, local);
+  Vectors restored = pairs.vectors.with_rows(graph.nodes());
+  copy_columns(context, pairs.vectors, restored.width(), restored, order);
+  pairs.vectors = std::move(restored);
+  return pairs;
+}
+
+inline bool is_well_mixed(const Pencil& pencil, const EigenRequest& request) {
+  return request.small_world ? *request.small_world : is_small_world(pencil.graph);
+}
+
+/// By the engines that need no factorization.
+inline LowestPairs iterated_pairs(const Context& context, const Pencil& pencil,
+                                  const EigenRequest& request, const Policy& policy) {
+  if (is_small_for(pencil.size(), policy.width_for(request.count), request.engine))
+    return EigenDriver(context, pencil, request, policy).solve_densely();
+  if (request.engine == Engine::chebyshev ||
+      (request.engine == Engine::automatic && is_well_mixed(pencil, request)))
+    return EigenDriver(context, pencil, request, policy).solve_iteratively(Engine::chebyshev);
+  return in_local_order(context, pencil, request, [&](const Pencil& on, const EigenRequest& asked) {
+    return EigenDriver(context, on, asked, policy).solve_iteratively(Engine::multilevel);
+  });
+}
+
+/// Takes a dense solve in the place of one that failed, up to a size at which that takes seconds.
+inline LowestPairs or_dense(const Context& context, const Pencil& pencil,
+                            const EigenRequest& request, const Policy& policy, LowestPairs pairs) {
+  constexpr Index dense_last_resort = 1500;
+  const bool retry = !pairs.converged && request.engine == Engine::automatic &&
+                     pairs.engine != Engine::dense && pairs.iterations < request.max_iterations &&
+                     pencil.size() <= dense_last_resort;
+  return retry ? EigenDriver(context, pencil, request, policy).solve_densely() : std::move(pairs);
+}
+
+/// The ski-rental rule: an iteration may spend what a factorization would cost, and then gives way
+/// to it. The factorization goes first where it is the cheaper even beside a solve that goes well,
+/// and where hubs or branches make paths short without adding fill, which suits neither iteration.
+inline LowestPairs iterated_or_factorized(const Pencil& pencil, const EigenRequest& request,
+                                          double iterative_work, const PencilSolver& iterate,
+                                          const PencilSolver& factorize) {
+  if (request.engine != Engine::automatic && request.engine != Engine::shift_invert)
+    return iterate(pencil, request);
+  const Fill fill = FillEstimator(pencil.graph).estimate();
+  const double direct_work = shift_invert_work(pencil, fill, request.count);
+  if (request.engine == Engine::shift_invert) {
+    require<LimitError>(direct_work < unlimited_work, "a factorization of these ", pencil.size(),
+                        " rows would take too long or too much memory; use another engine");
+    return factorize(pencil, request);
+  }
+  if (direct_work == unlimited_work) return iterate(pencil, request);
+
+  EigenRequest asked = request;
+  const bool without_fill = fill.entries <= static_cast<double>(pencil.graph.entries());
+  int iterations = 0;
+  if (direct_work > iterative_work && !(without_fill && is_well_mixed(pencil, request))) {
+    asked.work_limit = direct_work;
+    LowestPairs pairs = iterate(pencil, asked);
+    iterations = pairs.iterations;
+    if (pairs.converged || iterations >= request.max_iterations) return pairs;
+  }
+  asked.work_limit = unlimited_work;
+  asked.max_iterations -= iterations;
+  LowestPairs pairs = factorize(pencil, asked);
+  asked.max_iterations -= pairs.iterations;
+  iterations += pairs.iterations;
+  // The factor rounds away the smallest values, which sums over edges keep.
+  if (!pairs.converged && asked.max_iterations > 0) {
+    asked.start = pairs.vectors.left_columns(request.count);
+    LowestPairs refined = iterate(pencil, asked);
+    iterations += refined.iterations;
+    if (refined.converged) pairs = std::move(refined);
+  }
+  pairs.iterations = iterations;
+  return pairs;
+}
+
+inline LowestPairs exact_graph_pairs(const Context& context, const Pencil& pencil,
+                                     const EigenRequest& request) {
+  const Index width = exact_policy.width_for(request.count);
+  const auto iterate = [&](const Pencil& on, const EigenRequest& asked) {
+    return iterated_pairs(context, on, asked, exact_policy);
+  };
+  const auto factorize = [&](const Pencil& on, const EigenRequest& asked) {
+    LowestPairs pairs = ShiftInvertEngine(context, on, asked).run();
+    const PencilRange range = range_of(context, on);
+    pairs.converged =
+        pairs.converged && meets_tolerance(pairs, asked, rounding_floor * range.laplacian_top);
+    polish(context, on, range, pairs);
+    bound_errors(range, pairs);
+    return pairs;
+  };
+  if (is_small_for(pencil.size(), width, request.engine)) {
+    LowestPairs pairs = iterate(pencil, request);
+    if (pairs.converged) return pairs;
+  }
+  const BlockWork work(pencil.graph.entries(), pencil.size(), width, Precision::single);
+  return or_dense(context, pencil, request, exact_policy,
+                  iterated_or_factorized(pencil, request, work.whole_solve(), iterate, factorize));
+}
+
+}  // namespace cheeger::detail

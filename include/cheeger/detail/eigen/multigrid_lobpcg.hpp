@@ -1,0 +1,142 @@
+#pragma once
+
+// LOBPCG on one level of a hierarchy, with the levels below as its preconditioner. Each pass does
+// all that it can with a chunk of rows while that is in cache.
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include <cheeger/detail/eigen/lobpcg.hpp>
+#include <cheeger/detail/eigen/v_cycle.hpp>
+
+namespace cheeger::detail {
+
+class MultigridLobpcg final : public Lobpcg {
+ public:
+  MultigridLobpcg(const Context& context, const Hierarchy& hierarchy, double shift,
+                  Subspace& subspace)
+      : Lobpcg(context, hierarchy.pencil(0).size(), subspace),
+        hierarchy_(hierarchy),
+        null_vectors_(hierarchy.pencil(0).null_vectors()),
+        shift_(shift),
+        cycle_(context, hierarchy, x_, shift),
+        norm_weights_(directions_.rows(), x_.precision()) {
+    const auto mass = cycle_.op(0).mass();
+    norm_weights_.fill(context, directions_.rows(), light_grain, [&]<class T>(Chunk chunk, T* to) {
+      const T* const divisors = cycle_.divisors(0).data<T>();
+      for (Index i = chunk.begin; i < chunk.end; ++i)
+        to[i] = static_cast<T>(divisors[i] / mass[i] * divisors[i]);
+    });
+  }
+
+  /// Makes the vectors, which lie on this level, orthonormal Ritz vectors.
+  void start_on(Index level) {
+    move_to(level);
+    rayleigh_ritz(context_, PencilOperator(context_, hierarchy_.pencil(level), x_), null_vectors_,
+                  subspace_, scratch_);
+  }
+
+  void restart() override { start_on(level_); }
+
+  /// Carries the vectors to the next finer level, and smooths the jumps between groups.
+  void refine() {
+    move_to(level_ - 1);
+    interpolate(context_, cycle_.interpolation(level_), null_vectors_, x_, scratch_);
+    x_.resize_rows(op().size());
+    op().apply(context_, {.product = -1, .own = 1}, scratch_, x_);
+  }
+
+  void precondition(Index probe_from) override {
+    const Eigen::VectorXd& values = subspace_.values;
+    Vectors& residuals = directions_;  // S⁻¹(KX − MXΘ), until W takes their place.
+    own_ = sum_grams(context_, x_, 2, [&](Chunk chunk, double* sums) {
+      rows().apply_rows(context_.isa, chunk, {.shifts = as_span(values)}, x_, residuals);
+      add_gram(context_.isa, chunk, x_, residuals, cycle_.divisors(level_), Entries::upper_triangle,
+               sums);
+      add_gram(context_.isa, chunk, x_, x_, op().block_mass(), Entries::upper_triangle,
+               sums + area());
+    });
+    for (Index j = 0; j < values.size(); ++j) {
+      const double shift = x_.in_float() ? static_cast<float>(values[j]) : values[j];
+      for (Index i = 0; i <= j; ++i) own_[0](i, j) += own_[1](i, j) * shift;
+    }
+    for (Eigen::MatrixXd& gram : own_) mirror_upper_triangle(gram);
+    add_probes(probe_from, op().mass(), cycle_.exact_divisors(level_));
+    cycle_.begin(level_, residuals, scratch_);
+    const Eigen::VectorXd dots =
+        sum_over_rows(context_, x_, 2 * width_, [&](Chunk chunk, double* sums) {
+          Vectors w = x_.for_chunk(chunk);
+          rows().apply_rows(context_.isa, chunk, cycle_.last_sweep(residuals), scratch_, w);
+          add_column_dots(chunk, residuals, w, cycle_.divisors(level_), sums);
+          if (level_ == 0)
+            add_column_dots(chunk, residuals, residuals, norm_weights_, sums + width_);
+          copy_rows(chunk, w, directions_);
+        });
+    energy_.resize(width_);
+    subspace_.residuals.resize(width_);
+    for (Index i = 0; i < width_; ++i) {
+      energy_[i] = std::abs(dots[i]);
+      subspace_.residuals[i] = std::sqrt(dots[width_ + i]);
+    }
+  }
+
+  /// rᵀ(K + σM)⁻¹r, as of `precondition`: the energy of each vector's error, which measures small
+  /// values where ‖r‖ cannot.
+  [[nodiscard]] const Eigen::VectorXd& energy() const { return energy_; }
+
+ private:
+  [[nodiscard]] const PencilOperator& op() const { return cycle_.op(level_); }
+  [[nodiscard]] const SparseProduct& rows() const { return op().rows(); }
+
+  void move_to(Index level) {
+    level_ = level;
+    forget_change();
+    for (Vectors* block : {&directions_, &scratch_}) block->resize_rows(op().size());
+  }
+
+  Eigen::VectorXd measure(const Goal& goal) override {
+    constexpr double safety = 3;  // The V-cycle is no exact inverse.
+    Eigen::VectorXd& values = subspace_.values;
+    Eigen::VectorXd radii(width_);
+    double outside = 0;
+    for (Index i = 0; i < width_; ++i) {
+      values[i] = std::abs(own_[0](i, i) / own_[1](i, i));
+      radii[i] = std::sqrt(energy_[i] * (values[i] + shift_));
+      outside = std::max(outside, values[i] - radii[i]);
+    }
+    subspace_.errors.resize(width_);
+    for (Index i = 0; i < width_; ++i) {
+      const double gap = outside - values[i];
+      const double with_gap = gap > 0 ? safety * energy_[i] * (outside + shift_) / gap : values[i];
+      subspace_.errors[i] = std::min({goal.caution(subspace_, i) * radii[i], with_gap, values[i]});
+    }
+    return radii;
+  }
+
+  [[nodiscard]] RitzPairs small_problem(const Eigen::MatrixXd& stiffness,
+                                        const Eigen::MatrixXd& mass,
+                                        double max_amplification) const override {
+    const double sigma = std::max(subspace_.values[subspace_.values.size() - 1], shift_);
+    return ritz_pairs_by_energy(context_, stiffness, mass, null_vectors_, width_, sigma,
+                                max_amplification);
+  }
+
+  std::vector<Eigen::MatrixXd> project_directions() override {
+    return sum_grams(context_, x_, 2 * parts(), [&](Chunk chunk, double* sums) {
+      Vectors image = x_.for_chunk(chunk);
+      rows().apply_rows(context_.isa, chunk, {}, directions_, image);
+      add_projections(chunk, image, cycle_.divisors(level_), directions_, op().block_mass(), sums);
+    });
+  }
+
+  const Hierarchy& hierarchy_;
+  Index null_vectors_;
+  double shift_;
+  Index level_ = 0;
+  VCycle cycle_;
+  Numbers norm_weights_;  ///< S²/M
+  Eigen::VectorXd energy_;
+};
+
+}  // namespace cheeger::detail
