@@ -1,7 +1,7 @@
 #pragma once
 
 /// @file
-/// k-means clustering of a table of points.
+/// k-means and pivoted QR, which turn the rows of a table into clusters.
 
 #include <cheeger/points_ref.hpp>
 #include <cheeger/run_control.hpp>
@@ -33,5 +33,12 @@ struct KMeans {
 /// iteration costs rows × columns × k, and the call keeps a copy of the points, mostly in `float`.
 /// @throws InputError for a NaN or infinite coordinate, or for fewer than k distinct rows.
 CHEEGER_API KMeans kmeans(const PointsRef& points, int k, const KMeansOptions& options = {});
+
+/// One cluster for each column of `embedding`, whose columns are the lowest eigenvectors.
+///
+/// It rounds by column-pivoted QR (Damle, Minden and Ying, 2019), with no starts and no randomness,
+/// at a cost of rows × columns².
+/// @throws InputError for a NaN or infinite entry, or for more columns than rows.
+CHEEGER_API Labels pivoted_qr_labels(const PointsRef& embedding, const RunControl& run = {});
 
 }  // namespace cheeger

@@ -144,6 +144,27 @@ TEST_CASE("k-means resolves small clusters that lie far from the rest") {
   CHECK(kmeans(points, 5).labels == truth);
 }
 
+TEST_CASE("k-means leaves no two outliers of a heavy tail in one cluster") {
+  for (int seed = 0; seed < 6; ++seed) {
+    const Eigen::VectorXd values = (4 * normal_points(12'000, 1, seed)).array().exp();
+    const KMeans result = kmeans(values, 40, {.starts = 1});
+    // Merging the two cheapest clusters frees a centre, which must not pay for isolating a point.
+    Eigen::VectorXd sizes = Eigen::VectorXd::Zero(40);
+    for (const int label : result.labels) ++sizes[label];
+    double cheapest_merge = std::numeric_limits<double>::max();
+    for (Index a = 0; a < 40; ++a) {
+      for (Index b = 0; b < a; ++b) {
+        const double gap = result.centres(a, 0) - result.centres(b, 0);
+        cheapest_merge = std::min(cheapest_merge, gap * gap / (1 / sizes[a] + 1 / sizes[b]));
+      }
+    }
+    double farthest = 0;
+    for (Index i = 0; i < values.size(); ++i)
+      farthest = std::max(farthest, std::pow(values[i] - result.centres(result.labels[i], 0), 2));
+    CHECK(farthest <= 2 * cheapest_merge);
+  }
+}
+
 TEST_CASE("k-means finds every one of many clusters, and those that its sample misses") {
   const auto many = axis_blobs(std::vector<long>(120, 60), 0.05);
   std::vector<long> sizes(16, 6);
@@ -164,6 +185,24 @@ TEST_CASE(
   const auto zeros = block_of_rows(Eigen::MatrixXd::Zero(4, 4));
   CHECK(detail::kmeans_rows(detail::Context(), zeros, 4).maxCoeff() == 3);
   CHECK(detail::pivoted_qr_labels(detail::Context(), zeros, 4).maxCoeff() == 3);
+}
+
+TEST_CASE("Every kind of dense matrix reads as the same table of points") {
+  const Eigen::MatrixXd table = (10 * normal_points(7, 3, 1)).array().round();
+  Eigen::MatrixXd larger = Eigen::MatrixXd::Zero(9, 6);
+  larger.block(1, 2, 7, 3) = table;
+  const Eigen::MatrixXd turned = table.transpose();
+  const auto reads_as = [](const PointsRef& points, const Eigen::MatrixXd& expected) {
+    const auto at = [&](Index i, Index j) { return points(i, j); };
+    return Eigen::MatrixXd::NullaryExpr(points.rows(), points.cols(), at).eval() == expected;
+  };
+  CHECK(reads_as(RowMatrix<float>(table.cast<float>()), table));
+  CHECK(reads_as(larger.block(1, 2, 7, 3), table));
+  CHECK(reads_as(turned.transpose(), table));
+  CHECK(reads_as(table.cast<std::int8_t>(), table));
+  CHECK(reads_as(table.array() + 1e-9, table.array() + 1e-9));
+  CHECK(reads_as(table.row(2), table.row(2)));
+  CHECK(reads_as(turned.row(1).transpose(), table.col(1)));
 }
 
 TEST_CASE("k-means refuses bad input") {

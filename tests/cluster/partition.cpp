@@ -31,6 +31,23 @@ TEST_CASE("A partition copes with pieces, hubs and no edges") {
   CHECK(partition(two_cliques(1e-300), 2).labels.head(10).isZero());
 }
 
+TEST_CASE("A partition into many small parts cuts no group that fits one") {
+  CHECK(partition(ring_of_cliques(1500, 3), 1500).edge_cut == 1500);
+  CHECK(partition(path_graph(4500), 1500).edge_cut == 1499);
+  for (const long sizes : {1, 4}) {
+    Edges edges;
+    long nodes = 0;
+    for (long clique = 0; clique < 3000; ++clique) {
+      add_clique(edges, nodes, nodes + 2 + clique % sizes);
+      nodes += 3 + clique % sizes;
+    }
+    CHECK(partition(Graph(nodes, edges), sizes == 1 ? 3000 : 1500).edge_cut == 0);
+  }
+  // Only {3, 3} and {2, 2, 2} fit, which an even filling misses.
+  const Graph paths(12, Edges{{0, 1}, {1, 2}, {3, 4}, {4, 5}, {6, 7}, {8, 9}, {10, 11}});
+  CHECK(partition(paths, 2).edge_cut == 0);
+}
+
 TEST_CASE("A partition always keeps its bound", "[property]") {
   for (int seed = 0; seed < property_cases(120); ++seed) {
     const Graph graph = awkward_graph(seed, 300);

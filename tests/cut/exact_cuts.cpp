@@ -74,6 +74,26 @@ TEST_CASE("The minimum cut of large regular graphs") {
   }
 }
 
+/// A cycle with faint edges to some hubs, which take turns.
+Graph cycle_with_hubs(long nodes, long hubs, double weight, double noise, std::uint64_t seed) {
+  detail::Random random(seed);
+  Edges edges;
+  for (long node = 0; node < nodes; ++node) {
+    edges.push_back({node, (node + 1) % nodes, 1 + noise * random.uniform()});
+    edges.push_back({node, nodes + node % hubs, weight * (1 + noise * random.uniform())});
+  }
+  return {nodes + hubs, edges};
+}
+
+TEST_CASE("The minimum cut where hubs offer short but faint paths", "[property]") {
+  CHECK(minimum_cut(cycle_with_hubs(60'000, 1, 5e-5, 0, 0)).cut_size == 2 + 5e-5);
+  for (int seed = 0; seed < property_cases(40); ++seed) {
+    const Graph graph = cycle_with_hubs(90, 1 + seed % 3, 0.02 * (1 + seed % 7), seed % 5, seed);
+    CAPTURE(seed);
+    REQUIRE(minimum_cut(graph).cut_size == Approx(stoer_wagner(graph)).epsilon(1e-12));
+  }
+}
+
 TEST_CASE("Exact cuts see an edge that rounding would hide") {
   Edges edges{{5, 6, 1e-20}, {11, 12, 1e-40}};
   for (const long first : {0, 6, 12}) add_clique(edges, first, first + 5);

@@ -247,4 +247,19 @@ TEST_CASE("Recursive bisection") {
   CHECK_THROWS_WITH(recursive_bisection(path_graph(4), 5), mentions("k is 5"));
 }
 
+TEST_CASE("Recursive bisection does not peel off one leaf or component at a time") {
+  const auto splits_for = [](const Graph& graph, int k, double edge_cut) {
+    int splits = 0;
+    const auto count = [&](const Progress& progress) { splits += int(progress.fraction < 1); };
+    const Bisections parts = recursive_bisection(graph, k, {.run = {.progress = count}});
+    CHECK(std::ssize(parts.sizes) == k);
+    CHECK(parts.edge_cut <= edge_cut);
+    return splits;
+  };
+  Edges triangles;
+  for (long first = 0; first < 3000; first += 3) add_clique(triangles, first, first + 2);
+  CHECK(splits_for(Graph(3000, triangles), 700, 0) == 1);
+  CHECK(splits_for(star_graph(2000), 700, 699) <= 10);
+}
+
 }  // namespace

@@ -69,6 +69,18 @@ TEST_CASE("Loops are dropped and counted, repeats add up, and a zero is no edge"
   CHECK(connected_components(matrix.toDense()).count == 1);
 }
 
+TEST_CASE("A moved-from graph is empty, and a copy outlives its original") {
+  std::vector<Graph> graphs{two_cliques(), two_cliques(3)};
+  const Graph copy = graphs[1];
+  graphs[1] = std::move(graphs[0]);
+  CHECK(graphs[0].nodes() == 0);
+  CHECK(graphs[0].total_weight() == 0);
+  CHECK(graphs[0].edge_list().empty());
+  CHECK(connected_components(graphs[0]).count == 0);
+  CHECK(graphs[1].total_weight() == 91);
+  CHECK(copy.total_weight() == 3 * 91);
+}
+
 TEST_CASE("Small integer weights do not overflow") {
   const Sparse<std::int8_t> star = adjacency_matrix(star_graph(200)).cast<std::int8_t>();
   CHECK(laplacian_matrix(star, Laplacian::combinatorial).coeff(0, 0) == 200);

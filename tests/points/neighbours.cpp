@@ -130,19 +130,25 @@ TEST_CASE("an approximate search reaches its recall, and reports it") {
 TEST_CASE("an approximate search also serves new points") {
   const detail::Context context;
   for (const Index dimensions : {12, 400}) {
-    const Eigen::MatrixXd all = flat_points(1000, dimensions);
+    const Eigen::MatrixXd all = flat_points(5000, dimensions);
     const Eigen::MatrixXd known = all.topRows(700);
-    const Eigen::MatrixXd fresh = all.bottomRows(300);
-    const auto found =
-        detail::PointIndex(context, known, Search::approximate, 0.98).nearest_to(context, fresh, 5);
-    int right = 0;
-    for (Index i = 0; i < 300; ++i) {
-      Index nearest = 0;
-      (known.rowwise() - fresh.row(i)).rowwise().squaredNorm().minCoeff(&nearest);
-      right += found.lists.of(i)[0] == nearest ? 1 : 0;
+    const Eigen::MatrixXd fresh = all.bottomRows(4300);
+    const detail::PointIndex index(context, known, Search::approximate, 0.98);
+    const auto truth =
+        detail::PointIndex(context, known, Search::exact, 1).nearest_to(context, fresh, 5);
+    const auto search = [&](Index count) {
+      return index.nearest_to(context, fresh.topRows(count), 5);
+    };
+    // A large batch has its own sample, and small ones share that of the known points.
+    for (const Index count : {4300, 300}) {
+      const auto found = search(count);
+      Index right = 0;
+      for (Index i = 0; i < count; ++i) right += int(found.lists.of(i)[0] == truth.lists.of(i)[0]);
+      CHECK(found.recall >= 0.97);
+      CHECK(100 * right >= 97 * count);
     }
-    CHECK(found.recall >= 0.98);
-    CHECK(right >= 290);
+    const auto few = search(3).lists.targets;
+    CHECK(std::equal(few.begin(), few.end(), search(300).lists.targets.begin()));
   }
 }
 

@@ -74,7 +74,7 @@ class Panel {
           PanelValues<T> result;
           for (Index lane = 0; lane < panel_rows; lane += Lanes::lanes) {
             Lanes least;
-            for (auto& part : least.part) part += std::numeric_limits<T>::infinity();
+            for (auto& part : least.part) part += std::numeric_limits<T>::max();
             measure<Lanes>(columns + lane, width, count, target,
                            [&](Index t, const Lanes& distance) CHEEGER_INLINE {
                              distance.store(out[t].data() + lane);
@@ -121,7 +121,7 @@ class Panel {
       for (Index lane = 0; lane < panel_rows; lane += Lanes::lanes) {
         Lanes least;
         Pack<Integer, Lanes::lanes, Bytes> where;
-        for (auto& part : least.part) part += std::numeric_limits<T>::infinity();
+        for (auto& part : least.part) part += std::numeric_limits<T>::max();
         measure<Lanes>(columns + lane, width, count, row,
                        [&](Index target, const Lanes& distance) CHEEGER_INLINE {
                          CHEEGER_UNROLL

@@ -22,6 +22,12 @@ inline bool is_finite(const double& value) { return (bits_of(value) & ~sign_bit)
 
 inline bool is_nan(const double& value) { return (bits_of(value) & ~sign_bit) > infinity_bits; }
 
+/// For checking an argument: NaN fails.
+inline bool is_at_least(const double& value, double least) {
+  return !is_nan(value) && value >= least;
+}
+inline bool is_above(const double& value, double bound) { return !is_nan(value) && value > bound; }
+
 /// Finite and not negative.
 inline bool is_weight(const double& value) {
   return bits_of(value) < infinity_bits || bits_of(value) == sign_bit;

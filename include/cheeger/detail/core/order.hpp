@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <cheeger/detail/core/types.hpp>
+#include <cheeger/types.hpp>
 
 namespace cheeger::detail {
 

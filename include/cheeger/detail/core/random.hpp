@@ -5,7 +5,7 @@
 #include <numbers>
 #include <utility>
 
-#include <cheeger/detail/core/types.hpp>
+#include <cheeger/types.hpp>
 
 namespace cheeger::detail {
 

@@ -6,7 +6,7 @@
 #include <span>
 
 #include <cheeger/detail/core/simd.hpp>
-#include <cheeger/detail/core/types.hpp>
+#include <cheeger/types.hpp>
 
 namespace cheeger::detail {
 

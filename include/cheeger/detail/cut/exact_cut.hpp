@@ -69,7 +69,7 @@ class CutEnumeration {
   /// For each node and each byte of a set, the weight between them.
   std::vector<std::array<std::array<double, 256>, 4>> weights_;
   double half_mass_ = std::numeric_limits<double>::min();
-  double best_ratio_ = std::numeric_limits<double>::infinity();
+  double best_ratio_ = std::numeric_limits<double>::max();
   Set best_set_ = 0;
 };
 

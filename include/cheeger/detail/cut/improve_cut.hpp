@@ -14,10 +14,10 @@
 
 namespace cheeger::detail {
 
-/// Infinite if a side is empty.
+/// The greatest number if a side is empty.
 inline double ratio_of(const std::vector<Part>& sides) {
   return std::min(sides[0].size, sides[1].size) > 0 ? CutRatio::cost(sides[0], sides[1])
-                                                    : std::numeric_limits<double>::infinity();
+                                                    : std::numeric_limits<double>::max();
 }
 
 inline TwoSides scored(const Context& context, const MassGraph& graph, Labels labels) {
@@ -38,7 +38,7 @@ inline bool take_better_flow_cut(const Context& context, const MassGraph& band, 
   for (Index node = 0; node < band.nodes(); ++node) {
     supply[node] = best.ratio * band.mass[node] * (best.labels[node] == small ? 1 : reward);
     if (node >= band.nodes() - 2 && best.labels[node] != small) {
-      supply[node] = -std::numeric_limits<double>::infinity();
+      supply[node] = std::numeric_limits<double>::lowest();
     }
   }
   PushRelabel network(context, band.edges, std::move(supply));

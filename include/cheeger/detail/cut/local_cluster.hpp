@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include <cheeger/detail/core/finite.hpp>
 #include <cheeger/detail/cut/sweep.hpp>
 #include <cheeger/detail/cut/two_way.hpp>
 #include <cheeger/detail/multilevel/fm_refiner.hpp>
@@ -205,8 +206,8 @@ inline LocalCluster sweep_locally(const Context& context, const Graph& graph,
 
 inline LocalCluster local_cluster(const Context& context, const Graph& graph,
                                   const std::vector<Node>& seeds, const LocalOptions& options) {
-  require(options.teleport >= 1e-4 && options.teleport < 1, "teleport is ", options.teleport,
-          "; it must be at least 0.0001 and below 1");
+  require(is_at_least(options.teleport, 1e-4) && options.teleport < 1, "teleport is ",
+          options.teleport, "; it must be at least 0.0001 and below 1");
   LocalPageRank rank(graph.csr(), seeds, options.teleport);
   require_two_sides(rank.seeds(), graph.nodes());
   require(options.max_nodes >= rank.seeds(), "max_nodes is ", options.max_nodes,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <limits>
+#include <iterator>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -10,18 +10,52 @@
 
 namespace cheeger::detail {
 
-/// A part as a graph of its own, with its best cut once that is known.
+/// A part as a graph of its own, with its best cut.
 struct Subgraph {
   std::vector<Node> nodes;  ///< Their numbers in the whole graph.
   Csr graph;
   TwoSides cut = {};
 };
 
-inline Subgraph side_of(const Context& context, const Subgraph& piece,
-                        std::span<const Node> members) {
-  Subgraph side{{}, subgraph(context, piece.graph, members)};
-  for (const Node member : members) side.nodes.push_back(piece.nodes[member]);
-  return side;
+/// A graph for each label, in time linear in the whole.
+inline std::vector<Subgraph> split_by_label(const Context& context, const Subgraph& whole,
+                                            const Labels& labels) {
+  const Groups groups(as_span(labels), labels.maxCoeff() + 1);
+  Buffer<Node> place(labels.size(), -1);
+  std::vector<Subgraph> parts(groups.count());
+  for (Index label = 0; label < groups.count(); ++label) {
+    Subgraph& part = parts[label];
+    for (const Node member : groups[label]) {
+      place[member] = static_cast<Node>(part.nodes.size());
+      part.nodes.push_back(whole.nodes[member]);
+    }
+    part.graph = subgraph(context, whole.graph, groups[label], place);
+    for (const Node member : groups[label]) place[member] = -1;
+  }
+  return parts;
+}
+
+/// Where a whole run of prefixes ties with the best cut, as a star's leaves do, each further solve
+/// would take off just the next node. This takes up to `wanted` from one end of the sweep at once.
+inline void take_tied_run(const SweepCut& sweep, Index wanted, Subgraph& piece) {
+  constexpr double rounding = 1e-7;  // What `sweep_profile` may lose.
+  const Index n = std::ssize(sweep.order);
+  const double half_volume = piece.graph.volume() / 2;
+  std::vector<Node> longest;
+  for (const bool from_front : {true, false}) {
+    std::vector<Node> run;
+    double volume = 0;
+    for (Index i = 0; i < std::min(wanted, n - 1); ++i) {
+      const Node node = sweep.order[from_front ? i : n - 1 - i];
+      volume += piece.graph.degrees[node];
+      if (volume > half_volume ||
+          sweep.profile[from_front ? i : n - 2 - i] > (1 + rounding) * piece.cut.ratio)
+        break;
+      run.push_back(node);
+    }
+    if (run.size() > longest.size()) longest = std::move(run);
+  }
+  if (longest.size() > 1) piece.cut.labels = side_labels(n, longest);
 }
 
 inline Bisections recursive_bisection(const Context& context, const Graph& graph, int k,
@@ -29,27 +63,33 @@ inline Bisections recursive_bisection(const Context& context, const Graph& graph
   const Index n = graph.nodes();
   require_part_count(k, n);
   const Context quiet = without_progress(context);
-  std::vector<Subgraph> pieces;
-  pieces.push_back({std::vector<Node>(n), graph.csr()});
-  std::iota(pieces[0].nodes.begin(), pieces[0].nodes.end(), 0);
+  std::vector<Subgraph> fresh(1, {std::vector<Node>(n), graph.csr()});
+  std::iota(fresh[0].nodes.begin(), fresh[0].nodes.end(), 0);
+  std::vector<Subgraph> pieces;  // A heap, with the lowest cut on top.
+  const auto stronger = [](const Subgraph& a, const Subgraph& b) { return b.cut < a.cut; };
   bool converged = true;
-  while (std::ssize(pieces) < k) {
-    context.report("bisection", static_cast<double>(pieces.size() - 1) / (k - 1));
-    for (Subgraph& piece : pieces) {
-      if (piece.cut.labels.size() > 0 || piece.nodes.size() < 2) continue;
-      SweepCut found;
-      const ObjectiveMass mass(piece.graph, options.objective);
-      piece.cut = sweep_sides(quiet, mass.view(), options.textbook, found);
-      converged = converged && found.converged;
+  for (Index count = 1; count < k; count = std::ssize(pieces) + std::ssize(fresh)) {
+    context.report("bisection", static_cast<double>(count - 1) / (k - 1));
+    for (Subgraph& piece : fresh) {
+      if (piece.nodes.size() > 1) {
+        SweepCut found;
+        const ObjectiveMass mass(piece.graph, options.objective);
+        piece.cut = sweep_sides(quiet, mass.view(), options.textbook, found);
+        take_tied_run(found, k - count, piece);
+        converged = converged && found.converged;
+      }
+      pieces.push_back(std::move(piece));
+      std::push_heap(pieces.begin(), pieces.end(), stronger);
     }
-    const auto weakest =
-        std::min_element(pieces.begin(), pieces.end(),
-                         [](const Subgraph& a, const Subgraph& b) { return a.cut < b.cut; });
-    const Subgraph whole = std::move(*weakest);
-    const Groups sides(as_span(whole.cut.labels), 2);
-    *weakest = side_of(context, whole, sides[0]);
-    pieces.push_back(side_of(context, whole, sides[1]));
+    std::pop_heap(pieces.begin(), pieces.end(), stronger);
+    Subgraph weakest = std::move(pieces.back());
+    pieces.pop_back();
+    // The next cuts would take off one component after another, so they are made at once.
+    if (const Components found = components(context, weakest.graph); found.count > 1)
+      weakest.cut.labels = largest_against_rest(found, k - count);
+    fresh = split_by_label(context, weakest, weakest.cut.labels);
   }
+  std::move(fresh.begin(), fresh.end(), std::back_inserter(pieces));
   context.report("bisection", 1);
   Labels labels(n);
   for (int label = 0; label < k; ++label) {

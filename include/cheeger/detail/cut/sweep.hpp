@@ -114,16 +114,19 @@ inline Eigen::VectorXd sweep_profile(const Context& context, const MassGraph& gr
   return profile;
 }
 
+/// The relative error in a ratio of sums over many edges.
+inline constexpr double ratio_rounding = 1e-12;
+
 /// Labels 0 and 1, with their cut / smaller mass.
 struct TwoSides {
   Labels labels = {};
-  double ratio = std::numeric_limits<double>::infinity();
+  double ratio = std::numeric_limits<double>::max();
 
   bool operator<(const TwoSides& other) const { return ratio < other.ratio; }
 
   /// By more than rounding.
   [[nodiscard]] bool clearly_beats(const TwoSides& other) const {
-    return ratio < (1 - 1e-12) * other.ratio;
+    return ratio < (1 - ratio_rounding) * other.ratio;
   }
 };
 

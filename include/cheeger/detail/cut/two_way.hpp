@@ -49,13 +49,15 @@ inline Cut describe_cut(const Context& context, const Graph& graph, const Labels
   return cut;
 }
 
-/// Label 0 on the component with the most nodes, and 1 on the others.
-inline Labels largest_against_rest(const Components& components) {
-  std::vector<Index> sizes(components.count, 0);
+/// Labels 0, 1, … on the `count` components with the most nodes, and `count` on all others.
+inline Labels largest_against_rest(const Components& components, Index count = 1) {
+  std::vector<double> sizes(components.count, 0);
   for (const int label : components.labels) ++sizes[label];
-  const auto largest = std::max_element(sizes.begin(), sizes.end()) - sizes.begin();
+  const std::vector<Index> order = decreasing_order(sizes);
+  std::vector<Index> ranks(components.count);
+  for (Index rank = 0; rank < components.count; ++rank) ranks[order[rank]] = rank;
   Labels sides = components.labels;
-  for (int& label : sides) label = label == largest ? 0 : 1;
+  for (int& label : sides) label = static_cast<int>(std::min(ranks[label], count));
   return sides;
 }
 

@@ -40,8 +40,8 @@ struct MatrixSurvey {
   Index loops = 0;
   Index out_of_order = 0;
   std::uint64_t fingerprint = 0;
-  double lightest = std::numeric_limits<double>::infinity();
-  double heaviest = -std::numeric_limits<double>::infinity();
+  double lightest = std::numeric_limits<double>::max();
+  double heaviest = std::numeric_limits<double>::lowest();
 
   void operator+=(const MatrixSurvey& other) {
     loops += other.loops;

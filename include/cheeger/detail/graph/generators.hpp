@@ -8,6 +8,7 @@
 #include <numeric>
 #include <vector>
 
+#include <cheeger/detail/core/finite.hpp>
 #include <cheeger/detail/core/random.hpp>
 #include <cheeger/detail/graph/assemble.hpp>
 #include <cheeger/generators.hpp>
@@ -67,7 +68,7 @@ inline double checked_size(Index size) {
 }
 
 inline void require_probability(double p) {
-  require(p >= 0 && p <= 1, "a probability must lie from 0 to 1, not ", p);
+  require(is_at_least(p, 0) && p <= 1, "a probability must lie from 0 to 1, not ", p);
 }
 
 inline Graph lattice(const std::vector<Index>& sides, bool wrap) {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <cheeger/detail/kmeans/kmeans.hpp>
+#include <cheeger/detail/kmeans/pivoted_qr.hpp>
 #include <cheeger/kmeans.hpp>
 
 namespace cheeger {
@@ -13,7 +14,7 @@ CHEEGER_API KMeans kmeans(const PointsRef& points, int k, const KMeansOptions& o
   require(k >= 1, "k is ", k, "; it must be at least 1");
   require(options.starts >= 0, "starts is ", options.starts, "; it must be 0 (automatic) or more");
   require(options.max_iterations >= 1, "max_iterations must be at least 1");
-  require(options.tolerance >= 0, "tolerance must be 0 or more");
+  require(is_at_least(options.tolerance, 0), "tolerance must be 0 or more");
   check_points(context, points);
   require_distinct_points(k, count_distinct_points(points, k));
   const Frame frame = frame_of(context, points);
@@ -36,6 +37,18 @@ CHEEGER_API KMeans kmeans(const PointsRef& points, int k, const KMeansOptions& o
   // Float blurs clusters that are ten thousand times smaller than the space between them.
   if (solve_in(float{}) < 1e-8) solve_in(double{});
   return result;
+}
+
+CHEEGER_API Labels pivoted_qr_labels(const PointsRef& embedding, const RunControl& run) {
+  using namespace detail;
+  const Context context(run);
+  const Index k = embedding.cols();
+  check_points(context, embedding);
+  require(k <= embedding.rows(), "the embedding has ", k, " columns but only ", embedding.rows(),
+          " rows");
+  const Frame frame = frame_around(context, embedding, Eigen::RowVectorXd::Zero(k), 0);
+  return pivoted_qr_labels(context, place_points<float>(context, embedding, frame),
+                           static_cast<int>(k));
 }
 
 }  // namespace cheeger

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include <cheeger/detail/core/block.hpp>
@@ -73,15 +74,11 @@ void check_points(const Context& context, const Points& points) {
   });
 }
 
-/// The origin is the median of a sample, which an outlier cannot drag away. The farthest coordinate
-/// lands near 2^40, where float has room for its square and for those of far smaller differences.
+/// The frame in which the farthest coordinate lands near 2^`magnitude`.
 template <class Points>
-Frame frame_of(const Context& context, const Points& points) {
-  Frame frame{.origin = Eigen::RowVectorXd(points.cols())};
-  for (Index j = 0; j < points.cols(); ++j) {
-    frame.origin[j] =
-        sampled_quantile(points.rows(), 101, 0.5, [&](Index i) { return points(i, j); });
-  }
+Frame frame_around(const Context& context, const Points& points, Eigen::RowVectorXd origin,
+                   int magnitude) {
+  Frame frame{std::move(origin)};
   const auto reaches =
       parallel_map(context, points.rows(), row_grain(points.cols()), [&](Chunk chunk) {
         double reach = 0;
@@ -93,8 +90,21 @@ Frame frame_of(const Context& context, const Points& points) {
         return std::min(reach, std::numeric_limits<double>::max());
       });
   const double reach = *std::max_element(reaches.begin(), reaches.end());
-  frame.exponent = reach > 0 ? 40 - std::ilogb(reach) : 0;
+  frame.exponent = reach > 0 ? magnitude - std::ilogb(reach) : 0;
   return frame;
+}
+
+/// The origin is the median of a sample, which an outlier cannot drag away.
+template <class Points>
+Frame frame_of(const Context& context, const Points& points) {
+  constexpr Index sample = 101;
+  // Float has room for the square of 2^40, and for those of far smaller differences.
+  constexpr int magnitude = 40;
+  Eigen::RowVectorXd median(points.cols());
+  for (Index j = 0; j < points.cols(); ++j) {
+    median[j] = sampled_quantile(points.rows(), sample, 0.5, [&](Index i) { return points(i, j); });
+  }
+  return frame_around(context, points, std::move(median), magnitude);
 }
 
 template <class T, class Points>

@@ -47,7 +47,7 @@ Block<T> seed_centres(const Context& context, const Block<T>& rows, Index count,
   for (Index p = 0; p < panel_count; ++p) {
     panels[p].load(rows, p * panel_rows, p * panel_rows + rows_in(p));
     nearest[p].fill(0);
-    std::fill_n(nearest[p].begin(), rows_in(p), std::numeric_limits<T>::infinity());
+    std::fill_n(nearest[p].begin(), rows_in(p), std::numeric_limits<T>::max());
   }
 
   std::vector<double> running_total(panel_count);

@@ -12,8 +12,7 @@
 #include <cheeger/detail/graph/labels.hpp>
 #include <cheeger/detail/kmeans/input.hpp>
 
-namespace cheeger {
-namespace detail {
+namespace cheeger::detail {
 
 /// The first k pivots of the QR factorization of rowsᵀ: each is the row that sticks out farthest
 /// from the span of those before it.
@@ -38,7 +37,7 @@ inline std::vector<Index> qr_pivots(const Context& context, const Block<float>& 
     const Index pivot = *std::max_element(
         leaders.begin(), leaders.end(), [&](Index a, Index b) { return outside[a] < outside[b]; });
     pivots[step] = pivot;
-    outside[pivot] = -std::numeric_limits<float>::infinity();
+    outside[pivot] = std::numeric_limits<float>::lowest();
     double* const axis = &basis[step * width];
     std::copy_n(rows.row(pivot), width, axis);
     const double whole = squared_length(width, axis);
@@ -106,21 +105,4 @@ inline Labels pivoted_qr_labels(const Context& context, const Block<float>& rows
   return labels;
 }
 
-}  // namespace detail
-
-/// One cluster for each column of `embedding`, whose columns are the lowest eigenvectors.
-template <class Derived>
-Labels pivoted_qr_labels(const Eigen::MatrixBase<Derived>& embedding, const RunControl& run = {}) {
-  using namespace detail;
-  const Context context(run);
-  const auto& table = evaluated(embedding);
-  check_points(context, table);
-  require(table.cols() <= table.rows(), "the embedding has ", table.cols(), " columns but only ",
-          table.rows(), " rows");
-  const auto largest = static_cast<double>(table.cwiseAbs().maxCoeff());
-  const Frame frame{Eigen::RowVectorXd::Zero(table.cols()), largest > 0 ? -std::ilogb(largest) : 0};
-  return pivoted_qr_labels(context, place_points<float>(context, table, frame),
-                           static_cast<int>(table.cols()));
-}
-
-}  // namespace cheeger
+}  // namespace cheeger::detail

@@ -30,7 +30,7 @@ struct CentreSplit {
 template <class T>
 std::vector<CentreMerge> cheapest_merges(const Context& context, const Clusters<T>& clusters) {
   const Index k = clusters.centres.rows();
-  std::vector<double> costs(k, std::numeric_limits<double>::infinity());
+  std::vector<double> costs(k, std::numeric_limits<double>::max());
   std::vector<Index> partners(k);
   parallel_chunks(context, k, distance_grain(k, clusters.centres.width()), [&](Chunk chunk) {
     Buffer<PanelValues<T>> distances(k);
@@ -54,24 +54,31 @@ std::vector<CentreMerge> cheapest_merges(const Context& context, const Clusters<
   return merges;
 }
 
-/// Of a few evenly spaced thresholds on `heights`, which have mean 0 and lie within ±1, the one
-/// that lowers their scatter most.
+inline constexpr int height_bins = 33;
+
+/// For a height within ±1.
 template <class T>
-T best_threshold(const Buffer<T>& heights) {
-  constexpr int half = 16;
-  std::array<double, 2 * half + 1> counts{};
-  std::array<double, 2 * half + 1> sums{};
+int bin_of(T height) {
+  constexpr int middle = height_bins / 2;
+  return std::clamp(static_cast<int>((height + 1) * middle), 0, height_bins - 1);
+}
+
+/// The first bin of the upper half, in the split that lowers the scatter most. `heights` has mean
+/// 0.
+template <class T>
+int best_threshold(const Buffer<T>& heights) {
+  std::array<double, height_bins> counts{};
+  std::array<double, height_bins> sums{};
   for (const T height : heights) {
-    const int bin = std::clamp(static_cast<int>((height + 1) * half), 0, 2 * half);
-    counts[bin] += 1;
-    sums[bin] += height;
+    counts[bin_of(height)] += 1;
+    sums[bin_of(height)] += height;
   }
   const auto total = static_cast<double>(heights.size());
   double count = 0;
   double sum = 0;
   double best_gain = 0;
-  int best_bin = half;
-  for (int bin = 2 * half; bin > 0; --bin) {
+  int best_bin = height_bins / 2;
+  for (int bin = height_bins - 1; bin > 0; --bin) {
     count += counts[bin];
     sum += sums[bin];
     const double gain = count > 0 && count < total ? sum * sum / (count * (total - count)) : 0;
@@ -80,7 +87,7 @@ T best_threshold(const Buffer<T>& heights) {
       best_bin = bin;
     }
   }
-  return static_cast<T>(best_bin) / half - 1;
+  return best_bin;
 }
 
 /// Cuts a cluster across the line to its farthest row, then across the line between the two means.
@@ -110,9 +117,9 @@ CentreSplit<T> split_cluster(Isa isa, const Block<T>& rows, std::span<Node> memb
     const T scale = 1 / std::sqrt(squares) / radius;
     for (Index m = 0; m < size; ++m)
       heights[m] = scale * dot(width, offsets.row(m), direction.data());
-    const T threshold = best_threshold(heights);
+    const int threshold = best_threshold(heights);
     Index beyond = 0;
-    for (Index m = 0; m < size; ++m) beyond += side[m] = heights[m] < threshold ? 0 : 1;
+    for (Index m = 0; m < size; ++m) beyond += side[m] = bin_of(heights[m]) < threshold ? 0 : 1;
     if (beyond == 0 || beyond == size) break;
     std::vector<double> sums(2 * width);
     add_rows_by_group(isa, size, width, offsets.row(0), side.data(), sums.data());

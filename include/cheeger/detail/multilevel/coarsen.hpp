@@ -26,7 +26,7 @@ struct AggregationRule {
   std::span<const double> mass;
   /// A seed gathers neighbours up to this many nodes. Nodes left over join a group beyond it.
   int group_size = 4;
-  double max_mass = std::numeric_limits<double>::infinity();
+  double max_mass = std::numeric_limits<double>::max();
   /// A node joins only over an edge that weighs this much for each unit of the lighter end's mass.
   double min_strength = 0;
 

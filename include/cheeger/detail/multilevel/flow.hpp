@@ -12,11 +12,11 @@
 
 namespace cheeger::detail {
 
-/// The room that a flow leaves on each edge, in each direction.
+/// The capacity that a flow leaves on each edge, in each direction.
 class ResidualGraph {
  public:
   struct Arc {
-    double room;
+    double residual;
     Node to;
     Node twin;  ///< The opposite arc's place in its row.
   };
@@ -40,8 +40,8 @@ class ResidualGraph {
   Arc& opposite(const Arc& arc) { return row(arc.to)[arc.twin]; }
 
   void send(Arc& arc, double amount) {
-    arc.room -= amount;
-    opposite(arc).room += amount;
+    arc.residual -= amount;
+    opposite(arc).residual += amount;
   }
 
  private:
@@ -51,7 +51,7 @@ class ResidualGraph {
 
 class PushRelabel {
  public:
-  /// A negative supply is a demand, which may be infinite.
+  /// A negative supply is a demand, which may be as large as a double goes.
   PushRelabel(const Context& context, const Csr& graph, std::vector<double> supply)
       : context_(context),
         residual_(context, graph),
@@ -95,7 +95,7 @@ class PushRelabel {
       context_.check_cancelled();
       const Node node = reached_[head];
       for (const Arc& arc : residual_.row(node)) {
-        if (height_[arc.to] < nodes_ || residual_.opposite(arc).room <= 0) continue;
+        if (height_[arc.to] < nodes_ || residual_.opposite(arc).residual <= 0) continue;
         height_[arc.to] = height_[node] + 1;
         reached_.push_back(arc.to);
         if (excess_[arc.to] > 0) waiting_.push_back(arc.to);
@@ -111,7 +111,7 @@ class PushRelabel {
     while (excess_[node] > 0 && height_[node] < nodes_) {
       if (next == std::ssize(row)) {
         relabel(node);
-      } else if (row[next].room > 0 && height_[row[next].to] < height_[node]) {
+      } else if (row[next].residual > 0 && height_[row[next].to] < height_[node]) {
         push(node, row[next]);
       } else {
         ++next;
@@ -120,7 +120,7 @@ class PushRelabel {
   }
 
   void push(Node node, Arc& arc) {
-    const double amount = std::min(excess_[node], arc.room);
+    const double amount = std::min(excess_[node], arc.residual);
     residual_.send(arc, amount);
     excess_[node] -= amount;
     const double before = std::exchange(excess_[arc.to], excess_[arc.to] + amount);
@@ -130,7 +130,7 @@ class PushRelabel {
   void relabel(Node node) {
     Node lowest = nodes_ - 1;
     for (const Arc& arc : residual_.row(node)) {
-      if (arc.room > 0) lowest = std::min(lowest, height_[arc.to]);
+      if (arc.residual > 0) lowest = std::min(lowest, height_[arc.to]);
     }
     height_[node] = lowest + 1;
     next_arc_[node] = 0;

@@ -28,7 +28,9 @@ struct Effort {
   double least_gain = 1e-3;
 };
 
-/// What a `FmRefiner` keeps, whatever its objective.
+inline int no_refuge(Node /*node*/) { return -1; }
+
+/// What an `FmRefiner` keeps, whatever its objective.
 struct MoveRecords {
   /// `leaving` and `pull` only rank nodes, so rounding in them does no harm.
   struct State {
@@ -71,7 +73,7 @@ struct MoveRecords {
 template <class Objective>
 class FmRefiner : MoveRecords {
  public:
-  /// `boundary` must be that of `labels`, which the mover changes in place.
+  /// `boundary` must be that of `labels`, which the refiner changes in place.
   FmRefiner(const Context& context, const MassGraph& graph, const Objective& objective,
             Labels& labels, Boundary boundary)
       : context_(context),
@@ -112,16 +114,16 @@ class FmRefiner : MoveRecords {
   }
 
   /// Moves nodes out of the parts for which `crowded(label, part)` holds, the cheapest first, until
-  /// it holds for none or no move is left. They go to neighbouring parts, or to `refuge` if that is
-  /// not negative.
-  template <class Crowded>
-  void drain(const Crowded& crowded, int refuge) {
+  /// it holds for none or no move is left. A node goes to a neighbouring part, or to `refuge(node)`
+  /// if that is not negative.
+  template <class Crowded, class Refuge>
+  void drain(const Crowded& crowded, const Refuge& refuge) {
     const auto must_go = [&](Node node) { return crowded(labels_[node], parts_[labels_[node]]); };
     ++search_;
     queue_.clear();
     for (Node node = 0; node < graph_.nodes(); ++node) {
-      if ((refuge >= 0 || states_[node].leaving > 0) && must_go(node)) {
-        enqueue(node, best_move(node, tally_, refuge).gain);
+      if (must_go(node) && (states_[node].leaving > 0 || refuge(node) >= 0)) {
+        enqueue(node, best_move(node, tally_, refuge(node)).gain);
       }
     }
     for (Move move; (move = next_move(must_go, refuge)).to >= 0;) make(move, true);
@@ -163,7 +165,7 @@ class FmRefiner : MoveRecords {
     if (move.to < 0) return;
     const double edge = cost_of_one_edge(move);
     queue_.clear();
-    for (; move.to >= 0; move = next_move(eligible, -1)) {
+    for (; move.to >= 0; move = next_move(eligible, no_refuge)) {
       loss -= move.gain;
       squared_steps += move.gain * move.gain;
       noise += rounding * objective_.cost(parts_[move.from], parts_[move.to]);
@@ -180,14 +182,14 @@ class FmRefiner : MoveRecords {
   }
 
   /// Queued gains are hopeful guesses. A node whose true gain is lower waits for its turn again.
-  template <class Eligible>
-  Move next_move(const Eligible& eligible, int also) {
+  template <class Eligible, class Refuge>
+  Move next_move(const Eligible& eligible, const Refuge& refuge) {
     while (!queue_.empty()) {
       std::pop_heap(queue_.begin(), queue_.end());
       const Candidate top = queue_.back();
       queue_.pop_back();
       if (states_[top.node].ticket != top.ticket || !eligible(top.node)) continue;
-      const Move move = best_move(top.node, tally_, also);
+      const Move move = best_move(top.node, tally_, refuge(top.node));
       if (move.to < 0) continue;
       if (queue_.empty() || !(move.gain < queue_.front().gain)) return move;
       enqueue(top.node, move.gain);

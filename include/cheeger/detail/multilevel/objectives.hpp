@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include <cheeger/detail/core/types.hpp>
+#include <cheeger/types.hpp>
 
 namespace cheeger::detail {
 
@@ -29,7 +29,7 @@ struct Move {
   Node node = -1;
   int from = -1;
   int to = -1;  ///< Negative if the node may go nowhere.
-  double gain = -std::numeric_limits<double>::infinity();
+  double gain = std::numeric_limits<double>::lowest();
   double inside = 0;   ///< The node's weight to its own part,
   double toward = 0;   ///< to the part that it joins,
   double leaving = 0;  ///< and to all parts but its own.

@@ -32,7 +32,7 @@ inline double gaussian_weight(double squared_distance, double scale, double othe
 /// Each distinct point's scale in the frame: 2σ, or its own (Zelnik-Manor and Perona, 2004).
 inline Buffer<double> scales_of(const Context& context, const NearestLists& lists,
                                 const PointIndex& index, std::optional<double> sigma) {
-  require(sigma.value_or(1) > 0, "sigma is ", sigma.value_or(1), "; it must be above 0");
+  require(is_above(sigma.value_or(1), 0), "sigma is ", sigma.value_or(1), "; it must be above 0");
   Buffer<double> scales(index.size());
   const double fixed = std::ldexp(2 * sigma.value_or(0), index.frame().exponent);
   parallel_for(context, index.size(), light_grain,

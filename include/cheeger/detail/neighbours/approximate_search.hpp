@@ -6,6 +6,7 @@
 // data, and on data without structure the search just becomes exhaustive.
 
 #include <algorithm>
+#include <limits>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -31,14 +32,16 @@ NearestLists search_sample(const Context& context, const Block<T>& queries, cons
   return lists;
 }
 
-/// Where each true neighbour stands in `listed(s)`, from 1, or infinity if it is missing.
+inline constexpr double unlisted = std::numeric_limits<double>::max();
+
+/// Where each true neighbour stands in `listed(s)`, from 1, or `unlisted`.
 template <class Listed>
 std::vector<double> places_of(const NearestLists& truth, const Listed& listed) {
   std::vector<double> places;
   for (Index slot = 0; slot < std::ssize(truth.targets); ++slot) {
     const std::span<const Node> list = listed(slot / truth.count);
     const auto place = std::find(list.begin(), list.end(), truth.targets[slot]);
-    places.push_back(place == list.end() ? std::numeric_limits<double>::infinity()
+    places.push_back(place == list.end() ? unlisted
                                          : static_cast<double>(place - list.begin() + 1));
   }
   return places;
@@ -78,81 +81,128 @@ struct SketchFilter {
   }
 };
 
-/// Fills `lists` from cells of whole rows, and returns the true neighbours of the sample.
+/// The cells and sketches of some targets, which every call must pass again.
 template <class T>
-NearestLists search_rows(const Context& context, const Block<T>& queries, const Block<T>& targets,
-                         const std::vector<Index>& sample, double recall, NearestLists& lists) {
-  NearestLists truth = search_sample(context, queries, targets, sample, lists.count);
-  const CellIndex<T> cells(context, targets);
-  const double reach =
-      cells.reach_for(context, gather_rows(context, queries, sample), truth, recall);
-  cells.search(context, queries, reach, lists, [](Node /*query*/) {});
-  return truth;
-}
-
-/// The same from cells of sketches, unless the rows are short or their sketches say too little.
-template <class T>
-std::optional<NearestLists> search_sketches(const Context& context, const Block<T>& queries,
-                                            const Block<T>& targets,
-                                            const std::vector<Index>& sample, double recall,
-                                            NearestLists& lists) {
-  const Index longest = 8 * lists.count + 20;
-  if (targets.width() < 3 * sketch_width || longest >= targets.rows()) return {};
-  const Block<T> directions = principal_directions(context, targets);
-  const Block<T> short_targets = project(context, targets, directions);
-  const Block<T> new_queries =
-      &queries == &targets ? Block<T>() : project(context, queries, directions);
-  const Block<T>& short_queries = &queries == &targets ? short_targets : new_queries;
-  const Block<T> short_sample = gather_rows(context, short_queries, sample);
-
-  const NearestLists ranked = search_sample(context, short_queries, short_targets, sample, longest);
-  NearestLists guesses(context, short_sample.rows(), lists.count);
-  for (Index s = 0; s < short_sample.rows(); ++s)
-    measure_in_full(context, queries.row(sample[s]), targets, ranked.of(s), s, guesses);
-  SketchFilter<T> filter{context, queries, targets,
-                         sample,  guesses, {context, short_sample.rows(), lists.count}};
-  block_search(without_progress(context), short_sample, short_targets, filter);
-
-  const double recall_of_each = (1 + recall) / 2;
-  const double length =
-      quantile(places_of(filter.truth, [&](Index s) { return ranked.of(s); }), recall_of_each);
-  if (length > static_cast<double>(longest)) return {};
-
-  const CellIndex<T> cells(context, short_targets);
-  const double reach = cells.reach_for(context, short_sample, filter.truth, recall_of_each);
-  NearestLists shortlists(context, queries.rows(),
-                          std::max(lists.count, static_cast<Index>(length)), lists.group);
-  cells.search(context, short_queries, reach, shortlists, [&](Node query) {
-    measure_in_full(context, queries.row(query), targets, shortlists.of(query), query, lists);
-  });
-  return std::move(filter.truth);
-}
-
-/// Fills `lists`, and returns the share of true neighbours in those of the sample.
-template <class T>
-double approximate_search(const Context& context, const Block<T>& queries, const Block<T>& targets,
-                          double recall, NearestLists& lists) {
-  Random random(context.seed, 1);
-  const std::vector<Index> sample =
-      spread_sample(queries.rows(), std::min<Index>(queries.rows(), 256), random);
-  std::optional<NearestLists> truth =
-      search_sketches(context, queries, targets, sample, recall, lists);
-  if (!truth) truth = search_rows(context, queries, targets, sample, recall, lists);
-
-  // A query whose cells held too few targets starts again with all of them.
-  std::vector<Node> short_of_neighbours;
-  for (Node query = 0; query < queries.rows(); ++query) {
-    if (lists.of(query).back() != NearestLists::nobody) continue;
-    lists.clear(query);
-    short_of_neighbours.push_back(query);
+class ApproximateIndex {
+ public:
+  /// For lists of up to `count` neighbours, of which it aims to find the share `recall`.
+  ApproximateIndex(const Context& context, const Block<T>& targets, Index count, double recall)
+      : count_(count), recall_(recall) {
+    if (targets.width() >= 3 * sketch_width && longest_shortlist() < targets.rows()) {
+      directions_ = principal_directions(context, targets);
+      sketches_ = project(context, targets, directions_);
+      own_ = sample_sketches(context, targets, sketches_, targets);
+      if (own_.shortlist > longest_shortlist()) sketches_ = {};  // They say too little.
+    }
+    if (!sketched()) own_ = sample_rows(context, targets, targets);
+    cells_.emplace(context, sketched() ? sketches_ : targets);
+    set_reach(context, sketched() ? sketches_ : targets, own_);
   }
-  block_search(without_progress(context), queries, short_of_neighbours, targets, lists);
 
-  const std::vector<double> places =
-      places_of(*truth, [&](Index s) { return lists.of(sample[s]); });
-  const auto found = std::count_if(places.begin(), places.end(),
-                                   [](double place) { return std::isfinite(place); });
-  return static_cast<double>(found) / static_cast<double>(places.size());
-}
+  [[nodiscard]] Index count() const { return count_; }
+
+  /// Fills `lists`, and returns the share of true neighbours in those of a sample. A batch of new
+  /// queries that is too small to pay for a sample goes as far as the targets themselves must.
+  double search(const Context& context, const Block<T>& queries, const Block<T>& targets,
+                NearestLists& lists) const {
+    const bool own = &queries == &targets;
+    const bool sampled = !own && queries.rows() >= least_sampled_batch;
+    const Block<T> new_sketches =
+        sketched() && !own ? project(context, queries, directions_) : Block<T>();
+    const Block<T>& keys = !sketched() ? queries : own ? sketches_ : new_sketches;
+    Tuning fresh;
+    if (sampled) {
+      fresh = sketched() ? sample_sketches(context, queries, keys, targets)
+                         : sample_rows(context, queries, targets);
+      set_reach(context, keys, fresh);
+    }
+    const Tuning& tuning = sampled ? fresh : own_;
+    if (!sketched()) {
+      cells_->search(context, queries, targets, tuning.reach, lists, [](Node /*query*/) {});
+    } else if (tuning.shortlist <= longest_shortlist()) {
+      NearestLists shortlists(context, queries.rows(), tuning.shortlist, lists.group);
+      cells_->search(context, keys, sketches_, tuning.reach, shortlists, [&](Node query) {
+        measure_in_full(context, queries.row(query), targets, shortlists.of(query), query, lists);
+      });
+    }
+    // A query that met too few targets starts again with all of them.
+    std::vector<Node> short_of_neighbours;
+    for (Node query = 0; query < queries.rows(); ++query) {
+      if (lists.of(query).back() != NearestLists::nobody) continue;
+      lists.clear(query);
+      short_of_neighbours.push_back(query);
+    }
+    if (!short_of_neighbours.empty())
+      block_search(without_progress(context), queries, short_of_neighbours, targets, lists);
+    if (!own && !sampled) return recall_;
+
+    const std::vector<double> places =
+        places_of(tuning.truth, [&](Index s) { return lists.of(tuning.sample[s]); });
+    const auto missing = std::count(places.begin(), places.end(), unlisted);
+    return 1 - static_cast<double>(missing) / static_cast<double>(places.size());
+  }
+
+ private:
+  static constexpr Index sample_size = 256;
+  static constexpr Index least_sampled_batch = 16 * sample_size;
+
+  /// A sample of the queries, and how far each shortcut may go for them.
+  struct Tuning {
+    std::vector<Index> sample;
+    NearestLists truth = {};
+    Index shortlist = 0;  ///< How many of the nearest sketches are measured in full.
+    double reach = 0;
+  };
+
+  [[nodiscard]] bool sketched() const { return sketches_.rows() > 0; }
+
+  /// Beyond it, measuring the shortlists costs what the sketches save.
+  [[nodiscard]] Index longest_shortlist() const { return 8 * count_ + 20; }
+
+  /// Two shortcuts share the misses.
+  [[nodiscard]] double recall_of_each() const { return sketched() ? (1 + recall_) / 2 : recall_; }
+
+  static std::vector<Index> draw_sample(const Context& context, Index queries) {
+    Random random(context.seed, 1);
+    return spread_sample(queries, std::min(queries, sample_size), random);
+  }
+
+  [[nodiscard]] Tuning sample_rows(const Context& context, const Block<T>& queries,
+                                   const Block<T>& targets) const {
+    Tuning tuning{draw_sample(context, queries.rows())};
+    tuning.truth = search_sample(context, queries, targets, tuning.sample, count_);
+    return tuning;
+  }
+
+  [[nodiscard]] Tuning sample_sketches(const Context& context, const Block<T>& queries,
+                                       const Block<T>& keys, const Block<T>& targets) const {
+    const std::vector<Index> sample = draw_sample(context, queries.rows());
+    const Index size = std::ssize(sample);
+    const NearestLists ranked =
+        search_sample(context, keys, sketches_, sample, longest_shortlist());
+    NearestLists guesses(context, size, count_);
+    for (Index s = 0; s < size; ++s)
+      measure_in_full(context, queries.row(sample[s]), targets, ranked.of(s), s, guesses);
+    SketchFilter<T> filter{context, queries, targets, sample, guesses, {context, size, count_}};
+    block_search(without_progress(context), gather_rows(context, keys, sample), sketches_, filter);
+    const double length =
+        quantile(places_of(filter.truth, [&](Index s) { return ranked.of(s); }), recall_of_each());
+    return {sample, std::move(filter.truth),
+            length == unlisted ? longest_shortlist() + 1
+                               : std::max(count_, static_cast<Index>(length))};
+  }
+
+  void set_reach(const Context& context, const Block<T>& keys, Tuning& tuning) const {
+    tuning.reach = cells_->reach_for(context, gather_rows(context, keys, tuning.sample),
+                                     tuning.truth, recall_of_each());
+  }
+
+  Index count_;
+  double recall_;
+  Block<T> directions_;
+  Block<T> sketches_;                  ///< Empty where whole rows are compared.
+  std::optional<CellIndex<T>> cells_;  ///< Of the sketches, if there are any.
+  Tuning own_;                         ///< With the targets as the queries.
+};
 
 }  // namespace cheeger::detail

@@ -57,7 +57,7 @@ CHEEGER_API Graph radius_graph(const PointsRef& points, double radius,
                                const AffinityOptions& options) {
   using namespace detail;
   const Context context(options.run);
-  require(radius >= 0, "the radius is ", radius, "; it must be 0 or more");
+  require(is_at_least(radius, 0), "the radius is ", radius, "; it must be 0 or more");
   PointSet set(context, points, options.metric);
   const Labels point_of = set.drop_copies(context);
   const Groups copies(as_span(point_of), set.rows());
@@ -80,7 +80,7 @@ CHEEGER_API Graph radius_graph(const PointsRef& points, double radius,
 }
 
 CHEEGER_API Graph gaussian_graph(const PointsRef& points, const AffinityOptions& options) {
-  return radius_graph(points, std::numeric_limits<double>::infinity(), options);
+  return radius_graph(points, std::numeric_limits<double>::max(), options);
 }
 
 CHEEGER_API Graph pixel_graph(const PointsRef& pixels, Index height, Index width,
@@ -90,9 +90,10 @@ CHEEGER_API Graph pixel_graph(const PointsRef& pixels, Index height, Index width
   const Index count = pixels.rows();
   require(height > 0 && width > 0 && count % width == 0 && count / width == height, "an image of ",
           height, " lines of ", width, " needs one row for each pixel, and there are ", count);
-  require(options.contrast.value_or(1) > 0, "the contrast must be above 0");
+  require(is_above(options.contrast.value_or(1), 0), "the contrast must be above 0");
   require(options.smoothing >= 0, "smoothing cannot be ", options.smoothing);
-  require_memory(200.0 * static_cast<double>(count), "the pixel graph");
+  constexpr double bytes_per_pixel = 200;
+  require_memory(bytes_per_pixel * static_cast<double>(count), "the pixel graph");
   check_points(context, pixels);
   const Frame frame = frame_of(context, pixels);
   Block<double> colours = place_points<double>(context, pixels, frame);

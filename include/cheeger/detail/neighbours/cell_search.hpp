@@ -17,16 +17,19 @@ namespace cheeger::detail {
 template <class T>
 class CellIndex {
  public:
-  CellIndex(const Context& context, const Block<T>& targets) : targets_(targets) {
+  CellIndex(const Context& context, const Block<T>& targets) {
     const Index size = targets.rows();
-    const Index count = std::min(size, static_cast<Index>(1.25 * std::sqrt(size)));
+    constexpr double cells_per_root = 1.25;  // About √n balances the centres against a cell's rows.
+    constexpr Index sample_per_cell = 32;
+    constexpr int lloyd_steps = 4;
+    const Index count = std::min(size, static_cast<Index>(cells_per_root * std::sqrt(size)));
     Random random(context.seed);
-    const Block<T> sample =
-        gather_rows(context, targets, spread_sample(size, std::min(size, 32 * count), random));
+    const Block<T> sample = gather_rows(
+        context, targets, spread_sample(size, std::min(size, sample_per_cell * count), random));
     // Random centres, unlike those of k-means++, give cells of similar size.
     cells_.centres = Block<T>(count, targets.width());
     std::copy_n(sample.row(0), count * targets.width(), cells_.centres.row(0));
-    lloyd(without_progress(context), sample, cells_, 4, 0);
+    lloyd(without_progress(context), sample, cells_, lloyd_steps, 0);
     assign_rows(context, targets, cells_);
     members_ = Groups(as_span(cells_.labels), count);
   }
@@ -45,14 +48,16 @@ class CellIndex {
     return quantile(std::move(needed), recall);
   }
 
-  /// Offers each query the targets in the cells within `reach`, then calls `finish(query)`.
+  /// Offers each query the targets in the cells within `reach`, then calls `finish(query)`. The
+  /// targets are those that made the index.
   template <class Finish>
-  void search(const Context& context, const Block<T>& queries, double reach, NearestLists& lists,
-              const Finish& finish) const {
+  void search(const Context& context, const Block<T>& queries, const Block<T>& targets,
+              double reach, NearestLists& lists, const Finish& finish) const {
     const Buffer<Node> order =
-        &queries == &targets_ ? members_.members : first_numbers(queries.rows());
+        &queries == &targets ? members_.members : first_numbers(queries.rows());
     // The lists do not depend on how the queries are shared out, and large shares fill the panels.
-    const Index share = std::min<Index>(chunk_count(queries.rows(), context.threads), 65536);
+    constexpr Index largest_share = 65536;
+    const Index share = std::min(chunk_count(queries.rows(), context.threads), largest_share);
     search_chunks(context, queries.rows(), share, [&](Chunk chunk) {
       const std::span<const Node> own(order.data() + chunk.begin, order.data() + chunk.end);
       // The nearest cell comes first: after it, few offers change a list.
@@ -64,7 +69,8 @@ class CellIndex {
         }
       });
       for (Index visit = 0; visit < 2 * count; ++visit) {
-        compare_all(context, queries, visitors[visit], targets_, members_[visit % count], lists);
+        if (visitors[visit].empty()) continue;
+        compare_all(context, queries, visitors[visit], targets, members_[visit % count], lists);
       }
       for (Index cell = 0; cell < count; ++cell) {
         context.check_cancelled();
@@ -74,7 +80,7 @@ class CellIndex {
   }
 
  private:
-  static constexpr double unlimited = std::numeric_limits<double>::infinity();
+  static constexpr double unlimited = 1e200;  // Times a squared distance, it is still finite.
   using Nearby = std::vector<std::pair<double, Node>>;
 
   /// Calls `visit(query, nearby)` with the cells within `reach`, nearest first. A cell's remoteness
@@ -112,7 +118,6 @@ class CellIndex {
     }
   }
 
-  const Block<T>& targets_;
   Clusters<T> cells_;
   Groups members_;
 };

@@ -26,7 +26,7 @@ inline void median_filter(const Context& context, const Block<double>& image, In
       const std::array columns{std::max<Index>(x - 1, 0), x, std::min(x + 1, width - 1)};
       for (Index channel = 0; channel < channels; ++channel) {
         // The median of nine is that of the lines' highest low, middle middle and lowest high.
-        double low = -std::numeric_limits<double>::infinity();
+        double low = std::numeric_limits<double>::lowest();
         double high = -low;
         std::array<double, 3> middles{};
         for (int line = 0; line < 3; ++line) {

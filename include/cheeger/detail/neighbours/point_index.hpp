@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
-#include <string_view>
+#include <mutex>
+#include <tuple>
 #include <utility>
 
 #include <cheeger/detail/neighbours/approximate_search.hpp>
@@ -28,7 +29,8 @@ class PointIndex {
   template <class Points>
   PointIndex(const Context& context, const Points& points, Search search, double recall)
       : frame_(frame_of(context, points)), search_(search), recall_(recall) {
-    require(recall > 0 && recall <= 1, "recall is ", recall, "; it must be above 0 and at most 1");
+    require(is_above(recall, 0) && recall <= 1, "recall is ", recall,
+            "; it must be above 0 and at most 1");
     if (search == Search::automatic && points.cols() <= most_tree_dimensions)
       search_ = Search::tree;
     context.report("neighbours", 0);
@@ -89,7 +91,9 @@ class PointIndex {
   RadiusLists within(const Context& context, const Points& points, double radius,
                      const Groups& copies) {
     if (narrow_.rows() > 0) widen(context, points);
-    const double scaled = std::ldexp(radius, frame_.exponent);
+    constexpr double everywhere = 0x1p100;  // Far beyond every point of the frame.
+    const double exact = std::ldexp(radius, frame_.exponent);
+    const double scaled = is_finite(exact) ? std::min(exact, everywhere) : everywhere;
     RadiusLists lists{scaled * scaled, decltype(RadiusLists::found)(size())};
     const Index rows = std::ssize(copies.members);
     constexpr Index sample = 32;
@@ -103,7 +107,9 @@ class PointIndex {
         entries += static_cast<double>(std::ssize(copies[entry.first]) * rows) / sample;
       }
     }
-    require_memory(48 * entries, message("a graph of about ", std::llround(entries / 2), " edges"));
+    constexpr double bytes_per_entry = 48;  // In the lists, with their slack, and in the graph.
+    require_memory(bytes_per_entry * entries,
+                   message("a graph of about ", std::llround(entries / 2), " edges"));
     search_exactly(context, wide_, first_numbers(size()), wide_, lists);
     return lists;
   }
@@ -119,15 +125,26 @@ class PointIndex {
   }
 
  private:
+  template <class T>
+  using SharedIndex = std::shared_ptr<const ApproximateIndex<T>>;
+
+  struct ApproximateIndexes {
+    std::mutex mutex;
+    std::tuple<SharedIndex<float>, SharedIndex<double>> indexes;
+  };
+
   template <class Points>
   void widen(const Context& context, const Points& points) {
     narrow_ = {};
+    approximate_->indexes = {};
     wide_ = place_points<double>(context, points, frame_);
   }
 
   [[nodiscard]] bool is_blurred(const NearestLists& lists) const {
+    constexpr double float_resolution = 1e-8;  // In squares: it leaves a distance three digits.
     for (Index i = 0; i < narrow_.rows(); ++i) {
-      if (lists.bound(i) <= 1e-8 * squared_length(narrow_.width(), narrow_.row(i))) return true;
+      if (lists.bound(i) <= float_resolution * squared_length(narrow_.width(), narrow_.row(i)))
+        return true;
     }
     return false;
   }
@@ -141,18 +158,37 @@ class PointIndex {
     block_search(context, queries, asking, targets, collector);
   }
 
+  [[nodiscard]] Search method_for(Index queries) const {
+    // Setting up the cells costs as much as a few thousand exact queries.
+    constexpr Index fewest_rows = 5000;
+    constexpr double most_exact_work = 4e10;  // About a second.
+    constexpr Index columns_per_offer = 16;   // What a pair costs beyond its distance.
+    if (search_ != Search::automatic) return search_;
+    const double work = static_cast<double>(queries * size()) *
+                        static_cast<double>(block_width(frame_.origin.size()) + columns_per_offer);
+    return work > most_exact_work && std::min(queries, size()) > fewest_rows ? Search::approximate
+                                                                             : Search::exact;
+  }
+
+  /// Made by the first search that needs it, and kept for the later ones, which may run at once.
+  template <class T>
+  SharedIndex<T> approximate_index(const Context& context, const Block<T>& targets,
+                                   Index count) const {
+    const std::lock_guard lock(approximate_->mutex);
+    auto& index = std::get<SharedIndex<T>>(approximate_->indexes);
+    if (!index || index->count() != count)
+      index = std::make_shared<ApproximateIndex<T>>(context, targets, count, recall_);
+    return index;
+  }
+
   template <class T>
   void fill(const Context& context, const Block<T>& queries, const Block<T>& targets,
             Found& found) const {
-    // Setting up the cells costs as much as a few thousand exact queries.
-    const double work = static_cast<double>(queries.rows() * targets.rows()) *
-                        static_cast<double>(targets.width() + 16);
-    const bool takes_long = work > 4e10 && std::min(queries.rows(), targets.rows()) > 5000;
-    found.search = search_ != Search::automatic ? search_
-                   : takes_long                 ? Search::approximate
-                                                : Search::exact;
+    // A list of all the targets leaves nothing to skip.
+    found.search = found.lists.count < size() || tree_ ? method_for(queries.rows()) : Search::exact;
     if (found.search == Search::approximate) {
-      found.recall = approximate_search(context, queries, targets, recall_, found.lists);
+      found.recall = approximate_index(context, targets, found.lists.count)
+                         ->search(context, queries, targets, found.lists);
     } else {
       search_exactly(context, queries, first_numbers(queries.rows()), targets, found.lists);
     }
@@ -164,6 +200,7 @@ class PointIndex {
   Block<float> narrow_;  ///< The points are here or in `wide_`.
   Block<double> wide_;
   std::unique_ptr<KdTree> tree_;
+  std::unique_ptr<ApproximateIndexes> approximate_ = std::make_unique<ApproximateIndexes>();
 };
 
 }  // namespace cheeger::detail

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include <cheeger/detail/core/distance_kernels.hpp>
+#include <cheeger/detail/eigen/small_problem.hpp>
 #include <cheeger/detail/kmeans/kmeans.hpp>
 
 namespace cheeger::detail {
@@ -38,15 +39,23 @@ Block<T> transposed(const Block<T>& block) {
   return result;
 }
 
-/// Gram–Schmidt. A row that lies in the span of those before it becomes zero.
+/// A row that lies in the span of those before it gives way to a last row of zeros.
 template <class T>
-void orthonormalize_rows(Block<T>& block) {
-  auto rows = block.matrix();
-  for (Index i = 0; i < rows.rows(); ++i) {
-    const T length = rows.row(i).norm();
-    for (Index j = 0; j < i; ++j) rows.row(i) -= rows.row(i).dot(rows.row(j)) * rows.row(j);
-    const T left = rows.row(i).norm();
-    rows.row(i) *= left > length / 10000 ? 1 / left : 0;
+void orthonormalize_rows(const Context& context, Block<T>& block) {
+  constexpr double most_amplification = 1e8;  // In squares. Beyond it, a float row is mostly noise.
+  const Index count = block.rows();
+  const Index width = block.width();
+  const RowMatrix<double> rows = block.matrix().template cast<double>();
+  Eigen::MatrixXd gram(count, count);
+  for (Index j = 0; j < count; ++j) {
+    for (Index i = 0; i <= j; ++i) gram(i, j) = gram(j, i) = dot(width, &rows(i, 0), &rows(j, 0));
+  }
+  const Eigen::MatrixXd mix = orthonormalize(context, gram, most_amplification).coefficients;
+  for (Index j = 0; j < count; ++j) {
+    Buffer<double> sum(width, 0);
+    for (Index i = 0; i < count && j < mix.cols(); ++i)
+      add_multiple(width, sum.data(), mix(i, j), &rows(i, 0), sum.data());
+    std::copy(sum.begin(), sum.end(), block.row(j));
   }
 }
 
@@ -61,10 +70,10 @@ Block<T> principal_directions(const Context& context, const Block<T>& rows) {
   const Block<T> columns = transposed(sample);
   Block<T> directions(sketch_width, rows.width());
   directions.matrix() = sample.matrix().topRows(sketch_width);
-  orthonormalize_rows(directions);
+  orthonormalize_rows(context, directions);
   for (int step = 0; step < 2; ++step) {
     directions = project(context, project(context, directions, sample), columns);
-    orthonormalize_rows(directions);
+    orthonormalize_rows(context, directions);
   }
   return directions;
 }

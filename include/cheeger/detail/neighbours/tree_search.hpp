@@ -90,7 +90,7 @@ class KdTree {
   [[nodiscard]] std::vector<Node> leaf_order() const {
     struct Everything {
       std::vector<Node> met;
-      static double bound(Index /*query*/) { return std::numeric_limits<double>::infinity(); }
+      static double bound(Index /*query*/) { return std::numeric_limits<double>::max(); }
       void offer(Index /*query*/, Node target, double /*distance*/) { met.push_back(target); }
     } everything;
     Results<Everything> results{everything, 0};

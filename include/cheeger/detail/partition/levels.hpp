@@ -78,26 +78,33 @@ inline Split balance_and_refine(const Context& context, const MassGraph& graph,
   fill_empty_parts(labels, k);
   Boundary boundary = find_boundary(context, graph, labels, k);
   const BalancedCut objective = level_objective(graph, capacities, boundary);
-  FmRefiner mover(context, graph, objective, labels, std::move(boundary));
-  const std::vector<Part>& parts = mover.parts();
+  FmRefiner refiner(context, graph, objective, labels, std::move(boundary));
+  const std::vector<Part>& parts = refiner.parts();
   const auto crowded = [&](int label, const Part& part) {
     return objective.excess(label, part) > 0;
   };
   // Neighbouring parts take what they can. The rest jumps, as pieces that fell apart must.
   constexpr int waves = 4;
   for (int wave = 0; wave < waves && excess_mass(objective, parts) > 0; ++wave) {
-    mover.drain(crowded, -1);
+    refiner.drain(crowded, no_refuge);
   }
   for (Index jump = 0; jump < k && excess_mass(objective, parts) > 0; ++jump) {
-    int roomiest = 0;
-    for (int i = 1; i < k; ++i) {
-      if (capacities[i] - parts[i].mass > capacities[roomiest] - parts[roomiest].mass) roomiest = i;
-    }
+    // One part takes nodes until it is full, which keeps neighbours together, and then the next.
+    const auto room = [&](Index part) { return capacities[part] - parts[part].mass; };
+    std::vector<double> rooms(k);
+    for (Index part = 0; part < k; ++part) rooms[part] = room(part);
+    const std::vector<Index> roomiest = decreasing_order(rooms);
+    Index turn = 0;
     const double before = excess_mass(objective, parts);
-    mover.drain(crowded, roomiest);
+    refiner.drain(crowded, [&](Node node) {
+      const double mass = graph.mass[node];
+      while (turn + 1 < k && room(roomiest[turn]) < mass && room(roomiest[turn + 1]) >= mass)
+        ++turn;
+      return static_cast<int>(roomiest[turn]);
+    });
     if (excess_mass(objective, parts) >= before) break;
   }
-  mover.refine(effort);
+  refiner.refine(effort);
   return {std::move(labels), excess_mass(objective, parts), cut_weight(parts)};
 }
 
@@ -153,9 +160,17 @@ inline Labels bisect(const Context& context, const MassGraph& graph,
       .labels;
 }
 
-/// k parts of about equal mass.
+/// What each of k parts may hold while they are bisected. The slack adds up from one bisection to
+/// the next, so it is small, and never more than the `limit` capacity leaves.
+inline double bisection_capacity(const MassGraph& graph, int k, double limit) {
+  constexpr double slack = 1.01;
+  const double even = total_mass(graph) / k;
+  return std::clamp(limit, even, slack * even);
+}
+
+/// k parts of about equal mass. The first bisection allows each `capacity`.
 inline Labels bisect_recursively(const Context& context, const MassGraph& graph, int k,
-                                 double capacity) {
+                                 double capacity, double limit) {
   const Index n = graph.nodes();
   if (k == 1 || n <= k) return Labels::Zero(n);  // `fill_empty_parts` spreads so few nodes.
   const std::array<int, 2> shares{k / 2, k - k / 2};
@@ -173,8 +188,8 @@ inline Labels bisect_recursively(const Context& context, const MassGraph& graph,
       if (!graph.sizes.empty()) sizes.push_back(graph.sizes[member]);
     }
     const MassGraph half{edges, mass, sizes};
-    const Labels inner =
-        bisect_recursively(context, half, shares[s], 1.01 * total_mass(half) / shares[s]);
+    const Labels inner = bisect_recursively(context, half, shares[s],
+                                            bisection_capacity(half, shares[s], limit), limit);
     for (Index i = 0; i < inner.size(); ++i) labels[members[i]] = s * shares[0] + inner[i];
   }
   return labels;
@@ -187,10 +202,10 @@ inline Split fresh_split(const Context& context, const MassGraph& graph,
   const auto k = static_cast<int>(capacities.size());
   const Index few = coarsest_nodes_per_part * k;
   const auto attempt = [&](const Context& own, const MassGraph& middle) {
-    const double capacity = k == 2 ? capacities[0] : 1.01 * total_mass(middle) / k;
+    const double capacity = k == 2 ? capacities[0] : bisection_capacity(middle, k, capacities[0]);
     return split_on_levels(own, middle, capacities, {}, few, quick_effort,
                            [&](const MassGraph& coarsest, Labels& labels) {
-                             labels = bisect_recursively(own, coarsest, k, capacity);
+                             labels = bisect_recursively(own, coarsest, k, capacity, capacities[0]);
                            });
   };
   const auto compete = [&](const MassGraph& middle, Labels& labels) {

@@ -5,44 +5,77 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <set>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include <cheeger/detail/core/finite.hpp>
+#include <cheeger/detail/graph/components.hpp>
 #include <cheeger/detail/graph/measures.hpp>
 #include <cheeger/detail/partition/levels.hpp>
 #include <cheeger/partition.hpp>
 
 namespace cheeger::detail {
 
-/// Packs nodes into k parts whatever their edges: the heaviest first, each into the lightest part
-/// not yet tried, with backtracking up to a limit.
+/// Packs items into k parts: the heaviest first, each into the lightest part (Graham, 1969). Where
+/// one does not fit, it backtracks for up to `extra_steps`.
 inline std::optional<Labels> pack_weights(const Context& context, std::span<const double> mass,
-                                          int k, double capacity) {
+                                          int k, double capacity, Index extra_steps) {
   const Index n = std::ssize(mass);
   const std::vector<Index> order = decreasing_order(mass);
   Labels labels(n);
-  std::vector<double> loads(k, 0);
+  std::set<std::pair<double, int>> loads;
+  for (int part = 0; part < k; ++part) loads.emplace_hint(loads.end(), 0, part);
   std::vector<double> tried(n + 1, -1);  // The load of the part that each place last took.
   Index place = 0;
-  for (Index steps = n + 20'000'000 / k; steps > 0 && place < n; --steps) {
+  for (Index steps = n + extra_steps; steps > 0 && place < n; --steps) {
     context.check_cancelled();
-    int part = -1;
-    for (int i = 0; i < k; ++i) {
-      if (loads[i] > tried[place] && (part < 0 || loads[i] < loads[part])) part = i;
-    }
-    if (part >= 0 && loads[part] + mass[order[place]] <= capacity) {
+    const auto lightest = loads.upper_bound({tried[place], k});
+    if (lightest != loads.end() && lightest->first + mass[order[place]] <= capacity) {
+      const auto [load, part] = *lightest;
+      loads.erase(lightest);
+      loads.emplace(load + mass[order[place]], part);
       labels[order[place]] = part;
-      tried[place] = loads[part];
-      loads[part] += mass[order[place]];
+      tried[place] = load;
       tried[++place] = -1;
     } else {
       if (--place < 0) break;
-      loads[labels[order[place]]] = tried[place];
+      loads.erase({tried[place] + mass[order[place]], labels[order[place]]});
+      loads.emplace(tried[place], labels[order[place]]);
     }
   }
   return place == n ? std::optional(labels) : std::nullopt;
+}
+
+/// The heaviest first, each into the fullest part that has room: best fit decreasing. It leaves
+/// less room unused than `pack_weights`, and less even parts.
+inline std::optional<Labels> pack_tightly(std::span<const double> mass, int k, double capacity) {
+  Labels labels(std::ssize(mass));
+  std::set<std::pair<double, int>> rooms;
+  for (int part = 0; part < k; ++part) rooms.emplace_hint(rooms.end(), capacity, part);
+  for (const Index item : decreasing_order(mass)) {
+    const auto fullest = rooms.lower_bound({mass[item], 0});
+    if (fullest == rooms.end()) return {};
+    labels[item] = fullest->second;
+    rooms.emplace(rooms.extract(fullest).value().first - mass[item], labels[item]);
+  }
+  return labels;
+}
+
+/// k parts that cut no edge, if the components are easily packed into them.
+inline std::optional<Labels> pack_components(const Context& context, const MassGraph& graph, int k,
+                                             double capacity) {
+  Components pieces = components(context, graph.edges);
+  if (pieces.count < k) return {};
+  std::vector<double> mass(pieces.count, 0);
+  for (Index node = 0; node < graph.nodes(); ++node) mass[pieces.labels[node]] += graph.mass[node];
+  std::optional<Labels> parts = pack_weights(context, mass, k, capacity, 0);
+  if (!parts) parts = pack_tightly(mass, k, capacity);
+  if (!parts) return {};
+  fill_empty_parts(*parts, k);
+  for (int& label : pieces.labels) label = (*parts)[label];
+  return std::move(pieces.labels);
 }
 
 /// The weights divided by a power of two, so that their sums neither overflow nor round anew.
@@ -65,24 +98,30 @@ inline Partition partition(const Context& context, const Graph& graph, int k,
                            const PartitionOptions& options) {
   const Index n = graph.nodes();
   require_part_count(k, n);
-  require(options.imbalance >= 0, "imbalance is ", options.imbalance, "; it must be 0 or more");
-  require_memory(100 * static_cast<double>(graph.csr().entries() + 2 * n), "the partition");
+  require(is_at_least(options.imbalance, 0), "imbalance is ", options.imbalance,
+          "; it must be 0 or more");
+  constexpr double bytes_per_entry = 100;  // For two attempts, each with its coarser graphs.
+  require_memory(bytes_per_entry * static_cast<double>(graph.csr().entries() + 2 * n),
+                 "the partition");
   const bool counted = options.node_weights.size() == 0;
   const Buffer<double> mass = checked_node_weights(options.node_weights, n);
   const MassGraph weighted{graph.csr(), mass};
   const double mean = total_mass(weighted) / k;
   const double even_share = counted ? std::ceil(mean) : mean;
   constexpr double rounding = 1 + 1e-12;
-  const double capacity =
-      rounding * std::clamp((1 + options.imbalance) * mean, even_share, k * mean);
+  const double bound = rounding * std::clamp((1 + options.imbalance) * mean, even_share, k * mean);
+  const double capacity = counted ? std::floor(bound) : bound;
   const auto heaviest = std::max_element(mass.begin(), mass.end());
   require(*heaviest <= capacity, "node ", heaviest - mass.begin(), " alone weighs ",
           *heaviest / mean, " times an even share of ", k, " parts, so an imbalance of ",
           options.imbalance, " cannot be met");
 
-  Split split = k == 1 ? Split{Labels::Zero(n)} : balanced_split(context, weighted, k, capacity);
+  std::optional<Labels> uncut =
+      k == 1 ? Labels::Zero(n) : pack_components(context, weighted, k, capacity);
+  Split split = uncut ? Split{std::move(*uncut)} : balanced_split(context, weighted, k, capacity);
   if (split.excess > 0) {
-    std::optional<Labels> packed = pack_weights(context, mass, k, capacity);
+    constexpr Index backtracking = 4'000'000;  // Steps, which take a fraction of a second.
+    std::optional<Labels> packed = pack_weights(context, mass, k, capacity, backtracking);
     require(packed.has_value(), "found no way to pack the node weights into ", k,
             " parts within an imbalance of ", options.imbalance, "; an imbalance of ",
             *heaviest / mean, " can always be met");
