@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <exception>
 #include <filesystem>
+#include <fstream>
 #include <iostream>
 #include <memory>
 #include <random>
@@ -83,9 +84,15 @@ void save(const std::string& path, const Picture& picture, const cheeger::Labels
                                        0.2 * picture.pixels.row(pixel).cast<double>())
                                           .cast<std::uint8_t>();
   }
-  if (stbi_write_png(path.c_str(), 2 * picture.width, picture.height, 3, both.data(), 0) == 0) {
-    throw std::runtime_error("cannot write " + path);
-  }
+  // stb's own writer of files ignores a failed write.
+  std::ofstream file(path, std::ios::binary);
+  const auto write = [](void* stream, void* bytes, int count) {
+    static_cast<std::ofstream*>(stream)->write(static_cast<const char*>(bytes), count);
+  };
+  const int encoded =
+      stbi_write_png_to_func(write, &file, 2 * picture.width, picture.height, 3, both.data(), 0);
+  file.close();
+  if (encoded == 0 || !file) throw std::runtime_error("cannot write " + path);
 }
 
 }  // namespace

@@ -1,15 +1,13 @@
 #include <algorithm>
+#include <charconv>
 #include <climits>
-#include <map>
+#include <cstdint>
 #include <memory>
 #include <string>
 
-#include <CLI/CLI.hpp>
+#include <cheeger/version.hpp>
 
-#include <cheeger/detail/core/version.hpp>
-#include <cheeger/detail/io/numbers.hpp>
-
-#include "request.hpp"
+#include "options.hpp"
 
 namespace cli {
 namespace {
@@ -33,58 +31,6 @@ class PlainHelp : public CLI::Formatter {
   }
 };
 
-const CLI::Validator& positive() {
-  static const CLI::Validator validator = CLI::Range(1, INT_MAX).description("");
-  return validator;
-}
-
-/// An option that takes one of some words, each of which stands for a value.
-template <class Target, class Value>
-CLI::Option* add_choice(CLI::App& app, const std::string& name, Target& target,
-                        const std::map<std::string, Value>& values, const std::string& help) {
-  const auto choose = [&target, values, name](const std::string& word) {
-    if (!values.contains(word)) throw UsageError(name + " cannot be \"" + word + "\"");
-    target = values.at(word);
-  };
-  return app.add_option_function<std::string>(name, choose, help)->type_name("WORD");
-}
-
-void add_reading_options(CLI::App& app, cheeger::ReadOptions& read) {
-  using cheeger::GraphFormat;
-  const std::map<std::string, GraphFormat> formats{
-      {"auto", GraphFormat::automatic},       {"edges", GraphFormat::edge_list},
-      {"edgelist", GraphFormat::edge_list},   {"csv", GraphFormat::edge_list},
-      {"mtx", GraphFormat::matrix_market},    {"metis", GraphFormat::metis},
-      {"dense", GraphFormat::adjacency_table}};
-  const std::map<std::string, char> separators{
-      {"comma", ','}, {",", ','},     {"semicolon", ';'}, {";", ';'}, {"tab", '\t'},
-      {"\t", '\t'},   {"space", ' '}, {" ", ' '},         {"|", '|'}, {":", ':'}};
-  const std::map<std::string, char> marks{{".", '.'}, {"point", '.'}, {",", ','}, {"comma", ','}};
-  for (CLI::Option* option :
-       {add_choice(app, "--format", read.format, formats, "edges, mtx, metis or dense"),
-        add_choice(app, "--separator", read.separator, separators,
-                   "comma, semicolon, tab, space, | or :"),
-        add_choice(app, "--decimal", read.decimal, marks,
-                   "point or comma; the other may group thousands"),
-        app.add_flag_callback(
-            "--header", [&] { read.header = true; }, "The table starts with a header"),
-        app.add_flag_callback(
-               "--no-header", [&] { read.header = false; }, "It does not")
-            ->excludes("--header"),
-        app.add_option_function<std::string>(
-               "--comments", [&](const std::string& text) { read.comments = text; },
-               "What starts a comment line (#%), or '' for nothing")
-            ->type_name("MARKS"),
-        app.add_option("--source", read.source, "One end of an edge, by name or number")
-            ->type_name("COLUMN"),
-        app.add_option("--target", read.target, "The other end")->type_name("COLUMN"),
-        app.add_option("--weight", read.weight, "The weight")->type_name("COLUMN"),
-        app.add_flag("--unweighted", read.unweighted, "Leave an edge list's weights unread")
-            ->excludes("--weight")}) {
-    option->group("Reading (found from the file unless given)");
-  }
-}
-
 CLI::Option* add_output(CLI::App& app, const std::string& name, std::string& path,
                         const std::string& help) {
   const auto named = [](const std::string& text) {
@@ -103,39 +49,26 @@ CLI::App& add_command(CLI::App& app, Request& request, const std::string& name,
   command.add_option("FILE", request.file, "The input, which may be gzipped; - is standard input")
       ->required()
       ->type_name("");
-  command.add_option("--seed", request.run.seed, "For the random choices (0)")->type_name("N");
-  command
-      .add_option("--threads", request.run.threads,
-                  "All cores unless given; never changes the result")
-      ->check(CLI::Range(0, INT_MAX).description(""))
-      ->type_name("N");
+  add_number<std::uint64_t>(command, "--seed", request.run.seed, "For the random choices (0)");
+  add_number<int>(command, "--threads", request.run.threads,
+                  "All cores unless given; never changes the result");
   command.add_flag("-q,--quiet", request.quiet, "No summary and no progress bar");
-  add_output(command, "-o,--output", request.out.table, "The result, instead of standard output");
+  add_output(command, "-o,--output", request.out.table,
+             "The result; as FILE.graphml, the graph with its clusters");
   add_output(command, "--report", request.out.report, "Every figure, as JSON");
   add_output(command, "--svg", request.out.svg, "A picture");
   add_reading_options(command, request.read);
   return command;
 }
 
-template <class Number>
-CLI::Option* add_optional(CLI::App& app, const std::string& name, std::optional<Number>& target,
-                          const std::string& help) {
-  return app
-      .add_option_function<Number>(
-          name, [&](Number value) { target = value; }, help)
-      ->type_name("N");
-}
-
-void add_words(CLI::App& app, const std::string& name, std::string& target,
-               const std::vector<std::string>& words, const std::string& help) {
-  app.add_option(name, target, help)
-      ->check(CLI::IsMember(words).description(""))
-      ->type_name("WORD");
+void add_info(CLI::App& app, Request& request) {
+  add_point_options(add_command(app, request, "info", "What was read", "friends.csv"), request);
 }
 
 void add_spectrum(CLI::App& app, Request& request) {
-  CLI::App& command = add_command(app, request, "spectrum", "The lowest eigenpairs of a Laplacian",
-                                  "mesh.mtx -k 10 --vectors modes.csv");
+  CLI::App& command =
+      add_command(app, request, "spectrum", "The lowest eigenpairs of a Laplacian or a matrix",
+                  "mesh.mtx -k 10 --vectors modes.csv");
   add_optional(command, "-k", request.k, "How many (6)")->check(positive());
   add_words(command, "--laplacian", request.laplacian,
             {"normalized", "combinatorial", "random-walk"},
@@ -147,6 +80,15 @@ void add_spectrum(CLI::App& app, Request& request) {
   add_optional(command, "--max-iterations", request.max_iterations, "When to give up")
       ->check(positive());
   add_output(command, "--vectors", request.out.vectors, "The eigenvectors, as CSV");
+  add_point_options(command, request);
+  CLI::Option* matrix = command.add_flag("--matrix", request.matrix,
+                                         "FILE is the symmetric matrix itself, with any signs");
+  matrix->excludes("--laplacian", "--points", "--svg");
+  command
+      .add_option("--mass", request.mass,
+                  "M in K x = lambda M x: a matrix, or a column for its diagonal")
+      ->needs(matrix)
+      ->type_name("FILE");
 }
 
 void add_cut(CLI::App& app, Request& request) {
@@ -166,14 +108,13 @@ void add_cluster(CLI::App& app, Request& request) {
                                   "friends.csv -o clusters.csv --svg clusters.svg --stability 5");
   const auto set_k = [&](const std::string& text) {
     if (text == "auto") return;
-    const cheeger::Index k = cheeger::detail::whole_number(text);
-    if (k < 1 || k > INT_MAX)
+    int k = 0;
+    const char* const end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, k).ptr != end || k < 1)
       throw UsageError("-k must be auto or a whole number from 1, not " + text);
-    request.k = static_cast<int>(k);
+    request.k = k;
   };
-  command
-      .add_option_function<std::string>("-k", set_k, "How many clusters, or auto (the default)")
-
+  command.add_option_function<std::string>("-k", set_k, "How many clusters, or auto (the default)")
       ->type_name("N");
   add_optional(command, "--min-k", request.min_k, "The fewest that auto may choose (1)")
       ->check(positive());
@@ -184,11 +125,9 @@ void add_cluster(CLI::App& app, Request& request) {
       ->check(positive());
   add_output(command, "--levels", request.out.levels,
              "Nested clusterings from coarse to fine, as CSV");
-  command
-      .add_option("--stability", request.stability,
+  add_number<int>(command, "--stability", request.stability,
                   "Cluster N times more with perturbed edges, and compare")
-      ->check(positive())
-      ->type_name("N");
+      ->check(positive());
   command.add_flag("--textbook", request.textbook,
                    "k-means on the k lowest eigenvectors, and no more");
   command.add_flag("--no-refine", request.no_refine, "Move no nodes after rounding");
@@ -200,23 +139,7 @@ void add_cluster(CLI::App& app, Request& request) {
       ->type_name("X");
   add_output(command, "--embedding,--vectors", request.out.vectors,
              "The rows that were clustered, as CSV");
-
-  CLI::Option* points =
-      command.add_flag("--points", request.points, "FILE has a row for each point, or is .npy")
-          ->group("Points");
-  for (const char* name : {"--source", "--target", "--weight", "--unweighted"})
-    points->excludes(name);
-  add_words(command, "--metric", request.metric, {"euclidean", "cosine"},
-            "euclidean (the default) or cosine");
-  add_optional(command, "--neighbours,--neighbors", request.neighbours,
-               "How many to join each point to")
-      ->check(positive());
-  command.add_option("--columns", request.read.columns, "The coordinates, by name or number")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->type_name("A,B");
-  for (const char* name : {"--metric", "--neighbours", "--columns"})
-    command.get_option(name)->needs(points)->group("Points");
+  add_point_options(command, request);
 }
 
 void add_partition(CLI::App& app, Request& request) {
@@ -234,7 +157,11 @@ void add_partition(CLI::App& app, Request& request) {
 void add_local(CLI::App& app, Request& request) {
   CLI::App& command = add_command(app, request, "local", "The cluster around some nodes",
                                   "friends.csv --from Ann \"Bob Ray\"");
+  // With no limit on their number, CLI11 would read a name in brackets as a list.
+  constexpr int most_names = 1 << 20;
   command.add_option("--from", request.from, "The nodes to start from, as the file names them")
+      ->allow_extra_args(false)
+      ->expected(1, most_names)
       ->required()
       ->type_name("NODE");
   add_optional(command, "--max-size", request.max_size,
@@ -249,6 +176,12 @@ void add_evaluate(CLI::App& app, Request& request) {
       ->required()
       ->type_name("");
   command.add_option("--truth", request.truth, "Labels to compare with")->type_name("LABELS");
+  command.add_option("--label-column", request.label_column, "Where LABELS has the labels")
+      ->type_name("COLUMN");
+  command.add_option("--truth-column", request.truth_column, "Where the truth has them")
+      ->needs("--truth")
+      ->type_name("COLUMN");
+  add_point_options(command, request);
 }
 
 void check_combinations(const Request& request) {
@@ -259,7 +192,9 @@ void check_combinations(const Request& request) {
   refuse(request.min_k.value_or(1) > request.max_k.value_or(INT_MAX), "--min-k is above --max-k");
   refuse(request.objective == "minimum" && !request.out.vectors.empty(),
          "the minimum cut uses no eigenvector");
-  const std::vector<std::string> inputs{request.file, request.labels, request.truth};
+  refuse(request.command == "spectrum" && request.out.wants_graphml(),
+         "eigenvalues are written as CSV, not GraphML");
+  const std::vector<std::string> inputs = request.inputs();
   refuse(std::count(inputs.begin(), inputs.end(), "-") > 1, "only one input can be standard input");
 }
 
@@ -271,9 +206,8 @@ std::optional<Request> parse_arguments(int count, const char* const* arguments) 
   app.set_version_flag("--version", "cheeger " + std::string(cheeger::version));
   app.formatter(std::make_shared<PlainHelp>());
   app.require_subcommand(0, 1);
-  add_command(app, request, "info", "What was read", "friends.csv");
   for (const auto add :
-       {add_spectrum, add_cut, add_cluster, add_partition, add_local, add_evaluate}) {
+       {add_info, add_spectrum, add_cut, add_cluster, add_partition, add_local, add_evaluate}) {
     add(app, request);
   }
   app.footer(examples);
@@ -289,6 +223,9 @@ std::optional<Request> parse_arguments(int count, const char* const* arguments) 
     throw UsageError("give a command: info, spectrum, cut, cluster, partition, local or evaluate");
   }
   request.command = app.get_subcommands().front()->get_name();
+  const auto& format = app.get_subcommands().front()->get_option("--format")->results();
+  if (request.points && format == std::vector<std::string>{"csv"})
+    request.read.format = cheeger::GraphFormat::adjacency_table;
   check_combinations(request);
   return request;
 }

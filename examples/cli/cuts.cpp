@@ -5,12 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include <cheeger/detail/cut/exact_cut.hpp>
-#include <cheeger/detail/cut/local_cluster.hpp>
-#include <cheeger/detail/cut/minimum_cut.hpp>
-#include <cheeger/detail/cut/sweep_cut.hpp>
-#include <cheeger/detail/partition/partition.hpp>
-
 #include "job.hpp"
 
 namespace cli {
@@ -19,8 +13,9 @@ namespace {
 using cheeger::Cut;
 
 void describe_cut(Job& job, const Cut& cut, std::string_view noun) {
-  cheeger::Labels sides = cheeger::detail::side_labels(job.graph.nodes(), cut.nodes);
-  cheeger::detail::number_by_first_appearance(sides);
+  cheeger::Labels sides = cheeger::Labels::Zero(job.graph.nodes());
+  for (const cheeger::Node node : cut.nodes) sides[node] = 1;
+  if (sides[0] == 1) sides = 1 - sides.array();  // Clusters are numbered by first appearance.
   const cheeger::Scores scores = cheeger::evaluate(job.graph, sides, job.request.run);
   describe_clusters(job, std::move(sides), scores, noun);
   job.report.update({{"conductance", cut.conductance}, {"sparsity", cut.sparsity}});
@@ -83,8 +78,8 @@ void run_partition(Job& job) {
   describe_clusters(job, parts.labels, parts, "part");
   job.report.update(
       {{"imbalance", parts.imbalance}, {"part_weights", json_list(parts.part_weights)}});
-  job.say("The edge cut is ", rounded(parts.edge_cut), ", or ",
-          percent(1 - share_within(job, parts)), " of the edge weight.");
+  job.say("The edge cut is ", rounded(parts.edge_cut), ", or ", percent(1 - parts.coverage),
+          " of the edge weight.");
   job.say("The largest part is ", percent(parts.imbalance), " over an even share of the ",
           constraints > 0 ? "node weights" : "nodes", "; ", percent(request.imbalance),
           " is allowed.");
@@ -94,10 +89,12 @@ void run_local(Job& job) {
   const Request& request = job.request;
   std::vector<cheeger::Node> seeds;
   for (const std::string& name : request.from) {
-    cheeger::Node node = 0;
-    while (node < job.names.size() && job.names[node] != name) ++node;
-    cheeger::detail::require(node < job.names.size(), "--from: no node is called \"", name, '"',
-                             job.names.numbered() ? "; this format numbers them from 1" : "");
+    const cheeger::Node node = find_node(job.names, name);
+    if (node < 0) {
+      throw cheeger::InputError(
+          message("--from: no node is called \"", name, '"',
+                  job.names.numbered() ? "; this format numbers them from 1" : ""));
+    }
     if (std::find(seeds.begin(), seeds.end(), node) == seeds.end()) seeds.push_back(node);
   }
   cheeger::LocalOptions options{.run = request.run};

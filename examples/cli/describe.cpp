@@ -6,8 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include <cheeger/detail/graph/components.hpp>
-
 #include "job.hpp"
 
 namespace cli {
@@ -22,7 +20,7 @@ std::string right_aligned(const std::string& text, Index width) {
 /// The names of each cluster's few nodes of highest degree, or for points its first few.
 std::vector<std::string> leading_members(const Job& job, Index k) {
   constexpr std::size_t shown = 3;
-  const auto& degrees = job.graph.csr().degrees;
+  const auto degrees = job.request.points ? std::vector<double>() : relative_degrees(job.graph);
   const auto heavier = [&](Index a, Index b) {
     return !degrees.empty() && degrees[a] > degrees[b];
   };
@@ -104,15 +102,23 @@ void describe_components(Job& job) {
   }
 }
 
-double share_within(const Job& job, const cheeger::Scores& scores) {
-  using namespace cheeger::detail;
-  const double volume = scores.volumes.sum();
-  if (std::isfinite(volume)) return volume > 0 ? 1 - scores.cuts.sum() / volume : 1;
-  // In the graph's own unit, no sum overflows.
-  const ClusterSums sums =
-      cluster_sums(Context(job.request.run), job.graph.csr(), job.labels, scores.cuts.size());
-  return 1 - sum_of(sums.cuts) / sum_of(sums.volumes);
+double heaviest_weight(const cheeger::Graph& graph) {
+  double heaviest = 0;
+  graph.for_each_edge([&](Index, Index, double weight) { heaviest = std::max(heaviest, weight); });
+  return heaviest > 0 ? heaviest : 1;
 }
+
+std::vector<double> relative_degrees(const cheeger::Graph& graph) {
+  const double unit = heaviest_weight(graph);
+  std::vector<double> degrees(graph.nodes());
+  graph.for_each_edge([&](Index from, Index to, double weight) {
+    degrees[from] += weight / unit;
+    degrees[to] += weight / unit;
+  });
+  return degrees;
+}
+
+double share_within(const Job& /*job*/, const cheeger::Scores& scores) { return scores.coverage; }
 
 void describe_clusters(Job& job, cheeger::Labels labels, const cheeger::Scores& scores,
                        std::string_view noun) {

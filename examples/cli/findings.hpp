@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
-#include <cheeger/detail/graph/graph.hpp>
+#include <cheeger/graph.hpp>
 #include <cheeger/io/node_names.hpp>
 
 namespace cli {
 
-using Points = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+using Points = cheeger::RowMatrix<double>;
 
 /// The value of each prefix of a sweep, and what bounds the best cut.
 struct Sweep {
@@ -34,6 +34,12 @@ struct Findings {
   cheeger::Index gap_after = 0;  ///< How many eigenvalues lie below the gap to mark; 0 for none.
   std::optional<Sweep> sweep = {};
 };
+
+/// The weight of the heaviest edge, or 1 if there is none.
+double heaviest_weight(const cheeger::Graph& graph);
+
+/// Each node's degree in units of that weight, so that no sum overflows.
+std::vector<double> relative_degrees(const cheeger::Graph& graph);
 
 void draw(std::ostream& out, const Findings& findings, const cheeger::RunControl& run);
 

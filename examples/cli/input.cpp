@@ -1,52 +1,33 @@
 // Reads the inputs, and says what was in them.
 
-#include <algorithm>
 #include <array>
-#include <cerrno>
-#include <cstring>
 #include <filesystem>
-#include <memory>
+#include <iostream>
+#include <string>
+#include <utility>
+#include <vector>
 
-#include <unistd.h>
-#include <zlib.h>
+#include <cheeger/io/graphml.hpp>
+#include <cheeger/points.hpp>
 
-#include <cheeger/io/io.hpp>
-
+#include "gunzip.hpp"
 #include "job.hpp"
 
 namespace cli {
 namespace {
 
-using cheeger::detail::Buffer;
-using cheeger::detail::require;
-
-std::string display_name(const std::string& path) { return path == "-" ? "standard input" : path; }
-
-/// zlib passes on unchanged what is not gzipped.
-Buffer<char> read_bytes(const std::string& path) {
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(
-      path == "-" ? gzdopen(STDIN_FILENO, "rb") : gzopen(path.c_str(), "rb"), gzclose);
-  require(file != nullptr, "cannot read ", display_name(path), ": ", std::strerror(errno));
-  std::error_code unknown;
-  const auto stored = std::filesystem::file_size(path, unknown);
-  Buffer<char> bytes;
-  std::size_t size = 0;
-  for (std::size_t room = (unknown ? 0 : stored) + (1 << 16); size == bytes.size(); room *= 2) {
-    cheeger::detail::require_memory(static_cast<double>(room + size),
-                                    "reading " + display_name(path));
-    bytes.resize(room);
-    size += gzfread(bytes.data() + size, 1, room - size, file.get());
-  }
-  int status = Z_OK;
-  gzerror(file.get(), &status);
-  require(status == Z_OK, "cannot read ", display_name(path), ": ",
-          status == Z_ERRNO ? std::strerror(errno) : "the gzip data is damaged or cut short");
-  bytes.resize(size);
-  return bytes;
+cheeger::Source open_input(const std::string& path) {
+  return gunzip(path == "-" ? cheeger::Source(std::cin, "standard input") : cheeger::Source(path));
 }
 
-cheeger::Source as_source(const Buffer<char>& bytes, const std::string& path) {
-  return cheeger::Source::text({bytes.data(), bytes.size()}, display_name(path));
+/// The options for a second file, to which none of the command line's apply.
+cheeger::ReadOptions plain_options(const Job& job, const std::string& label_option) {
+  return {.run = job.request.run,
+          .word_remedy = [=](const std::vector<cheeger::Setting>& settings) {
+            const cheeger::Setting& first = settings.front();
+            return first.member == "label" ? as_options({{label_option, first.value}})
+                                           : "plain CSV with its names in quotes";
+          }};
 }
 
 void pass_on(Job& job, const cheeger::Remarks& remarks) {
@@ -55,8 +36,8 @@ void pass_on(Job& job, const cheeger::Remarks& remarks) {
 }
 
 void describe_merging(Job& job, const cheeger::GraphFile& file) {
-  if (file.mirrored && (file.format == cheeger::GraphFormat::edge_list ||
-                        file.format == cheeger::GraphFormat::matrix_market)) {
+  if (file.mirrored && file.format != cheeger::GraphFormat::metis &&
+      file.format != cheeger::GraphFormat::adjacency_table) {
     job.say("Every edge was listed both ways, and counts once.");
   }
   if (file.repeats > 0) {
@@ -68,16 +49,29 @@ void describe_merging(Job& job, const cheeger::GraphFile& file) {
   if (file.zeros > 0) job.say("Dropped ", counted(file.zeros, "edge"), " of weight 0.");
 }
 
+void describe_sides(Job& job, const cheeger::NodeNames& names) {
+  if (!names.has_sides()) return;
+  std::array<Index, 2> sizes{};
+  for (Index node = 0; node < names.size(); ++node) ++sizes.at(names.side(node));
+  job.say("The nodes are of two kinds: ", grouped(sizes[0]), " on side 0 and ", grouped(sizes[1]),
+          " on side 1.");
+  job.report["sides"] = sizes;
+}
+
 void read_graph_input(Job& job, const cheeger::Source& source,
                       const cheeger::ReadOptions& options) {
-  cheeger::GraphFile file = cheeger::read_graph(source, options);
+  cheeger::GraphFile file = is_graphml(source) || options.format == cheeger::GraphFormat::graphml
+                                ? read_graphml(source, options)
+                                : read_graph(source, options);
   const cheeger::Graph& graph = file.graph;
-  constexpr std::array formats{"", "edge list", "Matrix Market", "METIS", "adjacency table"};
+  constexpr std::array formats{"",    "edge list", "Matrix Market", "METIS", "adjacency table",
+                               "GML", "Pajek",     "GraphML"};
   const char* const format = formats.at(static_cast<std::size_t>(file.format));
   job.say("Read ", printable(source.name()), " (", format, "): ", counted(graph.nodes(), "node"),
           " and ", counted(graph.edges(), "edge"),
           file.weighted ? " of total weight " + rounded(graph.total_weight()) : "", ".");
   pass_on(job, file);
+  describe_sides(job, file.names);
   describe_merging(job, file);
   job.report.update({{"format", format},
                      {"nodes", graph.nodes()},
@@ -105,26 +99,72 @@ void read_point_input(Job& job, const cheeger::Source& source,
   job.names = std::move(file.names);
 }
 
+cheeger::MatrixFile read_matrix_file(Job& job, const cheeger::Source& source,
+                                     const cheeger::ReadOptions& options) {
+  cheeger::MatrixFile file = read_matrix(source, options);
+  job.say("Read ", printable(source.name()), ": a symmetric matrix of ",
+          counted(file.matrix.rows(), "row"), " and ", counted(file.matrix.nonZeros(), "nonzero"),
+          ".");
+  pass_on(job, file);
+  return file;
+}
+
+void read_matrix_input(Job& job, const cheeger::Source& source,
+                       const cheeger::ReadOptions& options) {
+  cheeger::MatrixFile file = read_matrix_file(job, source, options);
+  job.report.update({{"nodes", file.matrix.rows()}, {"entries", file.matrix.nonZeros()}});
+  job.matrix.swap(file.matrix);
+  job.names = std::move(file.names);
+  if (job.request.mass.empty()) return;
+  cheeger::MatrixFile mass =
+      read_matrix_file(job, open_input(job.request.mass), plain_options(job, ""));
+  const bool comparable =
+      !mass.names.numbered() && !job.names.numbered() && mass.names.size() == job.names.size();
+  for (Index row = 0; comparable && row < job.names.size(); ++row) {
+    if (mass.names[row] == job.names[row]) continue;
+    throw cheeger::InputError(message("row ", row + 1, " is \"", job.names[row],
+                                      "\" in the matrix and \"", mass.names[row],
+                                      "\" in the mass matrix"));
+  }
+  job.mass.swap(mass.matrix);
+}
+
 }  // namespace
 
 void read_input(Job& job) {
   const Request& request = job.request;
-  const Buffer<char> bytes = read_bytes(request.file);
+  const cheeger::Source source = open_input(request.file);
   cheeger::ReadOptions options = request.read;
   options.run = request.run;
-  job.title = std::filesystem::path(display_name(request.file)).filename().string();
+  options.word_remedy = as_options;
+  job.title = std::filesystem::path(source.name()).filename().string();
   job.report["file"] = request.file;
-  (request.points ? read_point_input : read_graph_input)(job, as_source(bytes, request.file),
-                                                         options);
+  (request.points   ? read_point_input
+   : request.matrix ? read_matrix_input
+                    : read_graph_input)(job, source, options);
 }
 
-cheeger::Labels read_label_file(Job& job, const std::string& path,
-                                std::vector<std::string>& clusters) {
-  const Buffer<char> bytes = read_bytes(path);
-  cheeger::LabelFile file = cheeger::read_labels(as_source(bytes, path), job.names);
+cheeger::LabelFile read_label_file(Job& job, const std::string& path, const std::string& column,
+                                   const std::string& option) {
+  cheeger::ReadOptions options = plain_options(job, option);
+  options.label = column;
+  cheeger::LabelFile file = read_labels(open_input(path), job.names, options);
   pass_on(job, file);
-  clusters = std::move(file.clusters);
-  return std::move(file.labels);
+  return file;
+}
+
+void join_points(Job& job) {
+  const Request& request = job.request;
+  cheeger::AffinityOptions options{.run = request.run};
+  if (request.metric == "cosine") options.metric = cheeger::Metric::cosine;
+  constexpr int usual_neighbours = 10;
+  job.graph =
+      cheeger::neighbour_graph(job.points, request.neighbours.value_or(usual_neighbours), options)
+          .graph;
+  if (job.report.contains("edges")) return;  // `cluster` has described a graph of its own.
+  job.say("Joined each point to its nearest neighbours, in a graph of ",
+          counted(job.graph.edges(), "edge"), ".");
+  job.report["edges"] = job.graph.edges();
 }
 
 }  // namespace cli

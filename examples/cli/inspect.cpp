@@ -3,15 +3,40 @@
 #include <algorithm>
 #include <utility>
 
-#include <cheeger/cheeger.hpp>
-#include <cheeger/detail/graph/agreement.hpp>
-
 #include "job.hpp"
 
 namespace cli {
+namespace {
+
+void describe_graph(Job& job) {
+  if (job.request.points) join_points(job);
+  describe_components(job);
+}
+
+cheeger::Eigenpairs laplacian_pairs(Job& job, Index k) {
+  using cheeger::Laplacian;
+  const Request& request = job.request;
+  describe_graph(job);
+  cheeger::SpectrumOptions options{.tolerance = request.tolerance, .run = request.run};
+  if (request.laplacian == "combinatorial") options.laplacian = Laplacian::combinatorial;
+  if (request.laplacian == "random-walk") options.laplacian = Laplacian::random_walk;
+  options.max_iterations = request.max_iterations.value_or(options.max_iterations);
+  job.report["laplacian"] = request.laplacian;
+  return cheeger::laplacian_spectrum(job.graph, k, options);
+}
+
+cheeger::Eigenpairs matrix_pairs(const Job& job, Index k) {
+  const Request& request = job.request;
+  cheeger::EigenOptions options{.tolerance = request.tolerance, .run = request.run};
+  options.max_iterations = request.max_iterations.value_or(options.max_iterations);
+  return request.mass.empty() ? cheeger::smallest_eigenpairs(job.matrix, k, options)
+                              : cheeger::smallest_eigenpairs(job.matrix, job.mass, k, options);
+}
+
+}  // namespace
 
 void run_info(Job& job) {
-  describe_components(job);
+  describe_graph(job);
   const cheeger::Graph& graph = job.graph;
   if (graph.edges() == 0) return;
   if (job.report["components"] == 1) job.say("The graph is connected.");
@@ -33,22 +58,19 @@ void run_info(Job& job) {
 }
 
 void run_spectrum(Job& job) {
-  using cheeger::Laplacian;
   const Request& request = job.request;
-  describe_components(job);
-  cheeger::SpectrumOptions options{.tolerance = request.tolerance, .run = request.run};
-  if (request.laplacian == "combinatorial") options.laplacian = Laplacian::combinatorial;
-  if (request.laplacian == "random-walk") options.laplacian = Laplacian::random_walk;
-  options.max_iterations = request.max_iterations.value_or(options.max_iterations);
-  const Index k = request.k.value_or(std::min<Index>(6, job.graph.nodes()));
-  cheeger::Eigenpairs pairs = cheeger::laplacian_spectrum(job.graph, k, options);
+  const Index k = request.k.value_or(std::min<Index>(6, job.names.size()));
+  cheeger::Eigenpairs pairs = request.matrix ? matrix_pairs(job, k) : laplacian_pairs(job, k);
 
   describe_eigenvalues(job, pairs.values, pairs.residuals, pairs.converged);
-  job.report.update({{"k", k}, {"laplacian", request.laplacian}, {"iterations", pairs.iterations}});
+  job.report.update({{"k", k}, {"iterations", pairs.iterations}});
   job.vectors = std::move(pairs.vectors);
-  job.say("Found the ", counted(k, "lowest eigenvalue"), " of the ", request.laplacian,
-          " Laplacian; the largest residual is ", rounded(pairs.residuals.maxCoeff()), ".");
-  if (k < 3 || pairs.values[k - 1] == 0) return;
+  job.say("Found the ", counted(k, "lowest eigenvalue"), " of ",
+          !request.matrix        ? "the " + request.laplacian + " Laplacian"
+          : request.mass.empty() ? "the matrix"
+                                 : "K x = λ M x",
+          "; the largest residual is ", rounded(pairs.residuals.maxCoeff()), ".");
+  if (k < 3 || pairs.values[k - 1] == pairs.values[0]) return;
   (pairs.values.tail(k - 1) - pairs.values.head(k - 1)).maxCoeff(&job.gap_after);
   ++job.gap_after;
   job.say("The widest gap follows eigenvalue ", job.gap_after, ", from ",
@@ -57,8 +79,12 @@ void run_spectrum(Job& job) {
 }
 
 void run_evaluate(Job& job) {
-  describe_components(job);
-  const cheeger::Labels labels = read_label_file(job, job.request.labels, job.cluster_names);
+  const Request& request = job.request;
+  describe_graph(job);
+  cheeger::LabelFile file =
+      read_label_file(job, request.labels, request.label_column, "label_column");
+  const cheeger::Labels& labels = file.labels;
+  job.cluster_names = std::move(file.clusters);
   const cheeger::Scores scores = cheeger::evaluate(job.graph, labels, job.request.run);
   describe_clusters(job, labels, scores);
   job.report["clusters"] = job.cluster_names;
@@ -67,8 +93,8 @@ void run_evaluate(Job& job) {
           " and the modularity ", rounded(scores.modularity), ".");
   if (job.request.truth.empty()) return;
 
-  std::vector<std::string> classes;
-  const cheeger::Labels truth = read_label_file(job, job.request.truth, classes);
+  const cheeger::Labels truth =
+      read_label_file(job, request.truth, request.truth_column, "truth_column").labels;
   const double rand = cheeger::adjusted_rand_index(labels, truth);
   const double information = cheeger::adjusted_mutual_information(labels, truth);
   job.report.update({{"adjusted_rand_index", rand}, {"adjusted_mutual_information", information}});

@@ -8,9 +8,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include <cheeger/detail/graph/graph.hpp>
-#include <cheeger/detail/graph/measures.hpp>
-#include <cheeger/io/node_names.hpp>
+#include <cheeger/cheeger.hpp>
+#include <cheeger/io/io.hpp>
 
 #include "findings.hpp"
 #include "request.hpp"
@@ -23,6 +22,8 @@ using Json = nlohmann::ordered_json;
 struct Job : Findings {
   Request request;
   Eigen::MatrixXd node_weights = {};
+  cheeger::SparseMatrix matrix = {};  ///< For `spectrum --matrix`, in place of a graph.
+  cheeger::SparseMatrix mass = {};
   Eigen::MatrixXd vectors = {};
   Eigen::VectorXd residuals = {};
   bool converged = true;
@@ -44,8 +45,11 @@ inline Json json_list(const Eigen::VectorXd& values) {
 
 // input.cpp
 void read_input(Job& job);
-cheeger::Labels read_label_file(Job& job, const std::string& path,
-                                std::vector<std::string>& clusters);
+/// `option` is the one that gives the labels' column.
+cheeger::LabelFile read_label_file(Job& job, const std::string& path, const std::string& column,
+                                   const std::string& option);
+/// Makes the graph of the points, in which each is joined to its nearest neighbours.
+void join_points(Job& job);
 
 // describe.cpp
 void describe_components(Job& job);

@@ -9,15 +9,12 @@
 #include <utility>
 #include <vector>
 
-#include <cheeger/detail/core/random.hpp>
-#include <cheeger/detail/graph/components.hpp>
+#include <cheeger/cheeger.hpp>
 
 #include "svg.hpp"
 
 namespace cli {
 namespace {
-
-using cheeger::detail::Csr;
 
 /// The spectral layout, spread over a square of side 2.
 Positions starting_positions(const cheeger::Graph& graph, const cheeger::Labels& labels,
@@ -32,7 +29,7 @@ Positions starting_positions(const cheeger::Graph& graph, const cheeger::Labels&
         labels.cast<double>() * (2 * std::numbers::pi / (labels.maxCoeff() + 1));
     start << angles.cos().matrix(), angles.sin().matrix();
   }
-  cheeger::detail::Random random(run.seed);
+  Random random(run.seed);
   Positions places(n, 2);
   for (Index axis = 0; axis < 2; ++axis) {
     const double typical = start.col(axis).cwiseAbs().mean() + 1e-300;
@@ -47,8 +44,9 @@ Positions starting_positions(const cheeger::Graph& graph, const cheeger::Labels&
 
 /// An edge is longer the less its ends' neighbourhoods overlap, which opens up the knots around
 /// hubs, and longer again between clusters.
-std::vector<float> edge_lengths(const Csr& graph, const cheeger::Labels& labels) {
-  std::vector<float> lengths;
+std::vector<std::vector<float>> edge_lengths(const cheeger::Graph& graph,
+                                             const cheeger::Labels& labels) {
+  std::vector<std::vector<float>> lengths(graph.nodes());
   std::vector<Index> beside(graph.nodes(), -1);
   for (Index node = 0; node < graph.nodes(); ++node) {
     for (const Index other : graph.neighbours(node)) beside[other] = node;
@@ -57,16 +55,16 @@ std::vector<float> edge_lengths(const Csr& graph, const cheeger::Labels& labels)
       const Index shared =
           std::count_if(row.begin(), row.end(), [&](Index v) { return beside[v] == node; });
       const auto unshared =
-          static_cast<float>(graph.row_size(node) + graph.row_size(other) - 2 * shared);
-      lengths.push_back(std::cbrt(unshared) * (labels[node] == labels[other] ? 1.0F : 2.0F));
+          static_cast<float>(std::ssize(graph.neighbours(node)) + std::ssize(row) - 2 * shared);
+      lengths[node].push_back(std::cbrt(unshared) * (labels[node] == labels[other] ? 1.0F : 2.0F));
     }
   }
   return lengths;
 }
 
 /// Dijkstra's algorithm from each node. Separate components count as fairly far apart.
-Eigen::ArrayXXf all_distances(const Csr& graph, const cheeger::Labels& labels) {
-  const std::vector<float> lengths = edge_lengths(graph, labels);
+Eigen::ArrayXXf all_distances(const cheeger::Graph& graph, const cheeger::Labels& labels) {
+  const auto lengths = edge_lengths(graph, labels);
   constexpr float unreached = std::numeric_limits<float>::max();
   Eigen::ArrayXXf distances = Eigen::ArrayXXf::Constant(graph.nodes(), graph.nodes(), unreached);
   float longest = 1;
@@ -78,10 +76,11 @@ Eigen::ArrayXXf all_distances(const Csr& graph, const cheeger::Labels& labels) {
       queue.pop();
       if (distance > distances(node, source)) continue;
       longest = std::max(longest, distance);
-      for (Index entry = graph.offsets[node]; entry < graph.offsets[node + 1]; ++entry) {
-        float& known = distances(graph.targets[entry], source);
-        if (distance + lengths[entry] < known)
-          queue.emplace(known = distance + lengths[entry], graph.targets[entry]);
+      const auto others = graph.neighbours(node);
+      for (std::size_t i = 0; i < others.size(); ++i) {
+        float& known = distances(others[i], source);
+        if (distance + lengths[node][i] < known)
+          queue.emplace(known = distance + lengths[node][i], others[i]);
       }
     }
   }
@@ -96,7 +95,7 @@ Positions lay_out(const cheeger::Graph& graph, const cheeger::Labels& labels,
                   const cheeger::RunControl& run) {
   Positions places = starting_positions(graph, labels, run);
   if (graph.nodes() < 2) return places;
-  const Eigen::ArrayXXf distances = all_distances(graph.csr(), labels);
+  const Eigen::ArrayXXf distances = all_distances(graph, labels);
   places *= distances.mean();
   Eigen::ArrayXf weights = Eigen::ArrayXf::Ones(graph.nodes());
   Eigen::ArrayXf stretch(graph.nodes());
@@ -126,7 +125,7 @@ Positions project(const Points& points, const std::vector<Index>& rows) {
   Points sample(n, points.cols());
   for (Index i = 0; i < n; ++i) sample.row(i) = points.row(rows[i]) / 2 - points.row(rows[0]) / 2;
   sample /= std::max(sample.cwiseAbs().maxCoeff(), std::numeric_limits<double>::min());
-  cheeger::detail::Random random(0);
+  Random random(0);
   Positions places(n, 2);
   if (points.cols() <= 2) {
     for (float& height : places.col(1)) height = static_cast<float>(0.2 * random.uniform());
@@ -136,7 +135,7 @@ Positions project(const Points& points, const std::vector<Index>& rows) {
   sample.rowwise() -= sample.colwise().mean().eval();
   for (Index axis = 0; axis < 2; ++axis) {
     Eigen::VectorXd direction(points.cols());
-    for (double& entry : direction) entry = random.normal();
+    for (double& entry : direction) entry = random.uniform() - 0.5;
     for (int step = 0; step < 30; ++step)
       direction = (sample.transpose() * (sample * direction)).normalized();
     const Eigen::VectorXd along = sample * direction;

@@ -8,8 +8,7 @@
 #include <string>
 #include <utility>
 
-#include <cheeger/detail/core/version.hpp>
-#include <cheeger/io/io.hpp>
+#include <cheeger/io/graphml.hpp>
 
 #include "job.hpp"
 #include "output.hpp"
@@ -38,6 +37,8 @@ void compute(Job& job) {
   const double reading = clock.seconds();
   bar.update({job.request.command, 0});
   commands.at(job.request.command)(job);
+  if (job.request.out.wants_graphml() && job.request.points && job.graph.nodes() == 0)
+    join_points(job);
   job.request.run.progress = nullptr;
   if (!job.converged)
     job.warnings.emplace_back("The eigenvectors did not converge, so the result may be poor.");
@@ -46,7 +47,9 @@ void compute(Job& job) {
 }
 
 void write_table(std::ostream& out, const Job& job) {
-  if (answers_in_words(job.request)) {
+  if (job.request.out.wants_graphml()) {
+    write_graphml(out, job.graph, job.names, job.labels);
+  } else if (answers_in_words(job.request)) {
     out << job.summary;
   } else if (job.request.command == "spectrum") {
     out << "index,eigenvalue,residual\n";
@@ -81,9 +84,10 @@ ExitStatus run(Request request) {
   Job job{{}, std::move(request)};
   compute(job);
   write_results(job);
-  if (summarize) std::cerr << job.summary;
+  // First, as they bear on the verdict that ends the summary.
   for (const std::string& warning : job.warnings)
     std::cerr << "Warning: " << printable(warning) << '\n';
+  if (summarize) std::cerr << job.summary;
   return job.converged ? done : not_converged;
 }
 

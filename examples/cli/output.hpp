@@ -18,7 +18,8 @@ void check_destinations(const Request& request);
 /// Makes Ctrl-C and termination remove any half-written file before they end the process.
 void handle_signals();
 
-/// Writes each file beside its place, and moves them all there once all are complete.
+/// Writes each file beside its place, and moves them all there once all are complete. What cannot
+/// be replaced is written in place: a device, a pipe, or a descriptor that the shell has opened.
 class Outputs {
  public:
   using Writer = std::function<void(std::ostream&)>;
@@ -36,10 +37,17 @@ class Outputs {
   struct Draft {
     std::filesystem::path path;
     std::filesystem::path place;
+    bool replaces;  ///< Or is copied into the old file, whose owner or links it could not take on.
+  };
+
+  struct Stream {
+    std::string name;
+    int descriptor;
+    Writer writer;
   };
 
   std::list<Draft> drafts_;
-  Writer standard_output_;
+  std::list<Stream> streams_;
 };
 
 }  // namespace cli

@@ -7,16 +7,14 @@
 #include <string>
 #include <vector>
 
-#include <cheeger/detail/core/random.hpp>
-#include <cheeger/detail/graph/labels.hpp>
-
 #include "svg.hpp"
 
 namespace cli {
 namespace {
 
 using cheeger::Labels;
-using cheeger::detail::Groups;
+/// The nodes of each cluster.
+using Groups = std::vector<std::vector<Index>>;
 
 constexpr Index most_nodes = 1500;
 constexpr Index most_edges = 12000;
@@ -44,7 +42,7 @@ void name_nodes(Svg& svg, const Box& panel, const Findings& findings, const Posi
   if (n > (findings.names.numbered() ? 40 : 400)) return;
   std::vector<Index> order(n);
   std::iota(order.begin(), order.end(), 0);
-  const auto& degrees = findings.graph.csr().degrees;
+  const std::vector<double> degrees = relative_degrees(findings.graph);
   if (!degrees.empty()) {
     std::stable_sort(order.begin(), order.end(),
                      [&](Index a, Index b) { return degrees[a] > degrees[b]; });
@@ -104,14 +102,17 @@ std::string draw_points(Svg& svg, const Box& panel, const Findings& findings,
   std::iota(rows.begin(), rows.end(), 0);
   if (n > most_points) {  // A share of each cluster, and enough of a small one to show.
     rows.clear();
-    cheeger::detail::Random random(0);
-    for (Index c = 0; c < clusters.count(); ++c) {
+    for (Index c = 0; c < std::ssize(clusters); ++c) {
       const Index size = std::ssize(clusters[c]);
       const Index shown =
-          std::min(size, std::max(size * most_points / n, 1000 / (clusters.count() + 20)));
+          std::min(size, std::max(size * most_points / n, 1000 / (std::ssize(clusters) + 20)));
       for (Index i = 0; i < shown; ++i) rows.push_back(clusters[c][i * size / shown]);
     }
-    random.shuffle(rows);
+    Random random(0);  // Shuffled, so that no cluster is drawn over the others.
+    for (std::size_t left = rows.size(); left > 1; --left) {
+      std::swap(rows[left - 1],
+                rows[static_cast<std::size_t>(random.uniform() * static_cast<double>(left))]);
+    }
   }
   Positions places = project(findings.points, rows);
   fit(places, panel, 22);
@@ -130,16 +131,18 @@ std::string draw_density(Svg& svg, const Box& panel, const cheeger::Graph& graph
                          const Labels& labels, const Groups& clusters) {
   const Index n = graph.nodes();
   const Index cells = std::min<Index>(n, 110);
+  std::vector<Index> order;
+  for (const auto& members : clusters) order.insert(order.end(), members.begin(), members.end());
   std::vector<std::uint8_t> cell_of(n);
   for (Index rank = 0; rank < n; ++rank)
-    cell_of[clusters.members[rank]] = static_cast<std::uint8_t>(rank * cells / n);
+    cell_of[order[rank]] = static_cast<std::uint8_t>(rank * cells / n);
   Eigen::ArrayXXd weight = Eigen::ArrayXXd::Zero(cells, cells);
-  for (Index node = 0; node < n; ++node) {
-    graph.csr().for_each_neighbour(
-        node, [&](Index other, double w) { weight(cell_of[other], cell_of[node]) += w; });
-  }
+  const double unit = heaviest_weight(graph);
+  graph.for_each_edge(
+      [&](Index from, Index to, double w) { weight(cell_of[to], cell_of[from]) += w / unit; });
+  weight += weight.transpose().eval();
   const auto cluster_at = [&](Index cell) {
-    return labels[clusters.members[(2 * cell + 1) * n / (2 * cells)]];
+    return labels[order[(2 * cell + 1) * n / (2 * cells)]];
   };
 
   constexpr int shades = 10;
@@ -168,7 +171,7 @@ std::string draw_density(Svg& svg, const Box& panel, const cheeger::Graph& graph
             "'/>\n");
   }
   svg.add("</svg>\n");
-  return clusters.count() > 1
+  return std::ssize(clusters) > 1
              ? "The adjacency matrix in order of cluster; grey is weight between clusters"
              : "The adjacency matrix; darker is heavier";
 }
@@ -176,15 +179,15 @@ std::string draw_density(Svg& svg, const Box& panel, const cheeger::Graph& graph
 /// Returns the level below it.
 double draw_legend(Svg& svg, const Box& area, const Findings& findings, const Groups& clusters) {
   constexpr Index most_entries = 32;
-  const Index shown = clusters.count() < 2 ? 0 : std::min(clusters.count(), most_entries);
+  const Index shown = std::ssize(clusters) < 2 ? 0 : std::min(std::ssize(clusters), most_entries);
   double x = area.left;
   double y = area.top;
   for (Index c = 0; c < shown; ++c) {
     std::string entry = message(
         findings.cluster_names.empty() ? message(c) : printable(findings.cluster_names[c], 16),
         ": ", counted(std::ssize(clusters[c]), findings.points.size() > 0 ? "point" : "node"));
-    if (c + 1 == shown && shown < clusters.count())
-      entry += message(", and ", grouped(clusters.count() - shown), " more clusters");
+    if (c + 1 == shown && shown < std::ssize(clusters))
+      entry += message(", and ", grouped(std::ssize(clusters) - shown), " more clusters");
     const double width = 34 + 6.6 * static_cast<double>(entry.size());
     if (x + width > area.right()) {
       x = area.left;
@@ -202,7 +205,8 @@ double draw_legend(Svg& svg, const Box& area, const Findings& findings, const Gr
 void draw(std::ostream& out, const Findings& findings, const cheeger::RunControl& run) {
   const Index n = findings.names.size();
   const Labels labels = findings.labels.size() > 0 ? findings.labels : Labels::Zero(n);
-  const Groups clusters(cheeger::detail::as_span(labels), n > 0 ? labels.maxCoeff() + 1 : 0);
+  Groups clusters(n > 0 ? labels.maxCoeff() + 1 : 0);
+  for (Index node = 0; node < n; ++node) clusters[labels[node]].push_back(node);
   const Box left{24, 72, 520, 520};
   const Box right{left.right() + 36, left.top, 460, left.height};
   Svg svg;

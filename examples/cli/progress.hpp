@@ -10,7 +10,9 @@
 
 #include <unistd.h>
 
-#include <cheeger/detail/core/run_control.hpp>
+#include <cheeger/run_control.hpp>
+
+#include "words.hpp"
 
 namespace cli {
 
@@ -58,9 +60,9 @@ class ProgressBar {
     do {
       const std::lock_guard lock(mutex_);
       const long filled = std::lround(fraction_ * width);
-      std::cerr << cheeger::detail::message(erase_line, '[', std::string(filled, '#'),
-                                            std::string(width - filled, '.'), "] ",
-                                            std::lround(clock_.seconds()), " s, ", stage_, ' ');
+      std::cerr << message(erase_line, '[', std::string(filled, '#'),
+                           std::string(width - filled, '.'), "] ", std::lround(clock_.seconds()),
+                           " s, ", stage_, ' ');
     } while (!finished_within(100));
     std::cerr << erase_line;
   }

@@ -29,6 +29,8 @@ struct Destinations {
   [[nodiscard]] std::vector<std::string> all() const {
     return {table, report, svg, vectors, part, levels};
   }
+
+  [[nodiscard]] bool wants_graphml() const { return table.ends_with(".graphml"); }
 };
 
 struct Request {
@@ -48,6 +50,8 @@ struct Request {
   std::string laplacian = "normalized";
   double tolerance = 1e-6;
   std::optional<int> max_iterations;
+  bool matrix = false;
+  std::string mass;
 
   // cluster
   bool points = false;
@@ -69,7 +73,15 @@ struct Request {
   // evaluate
   std::string labels;
   std::string truth;
+  std::string label_column;
+  std::string truth_column;
+
+  /// Paths, "-" for standard input, or empty.
+  [[nodiscard]] std::vector<std::string> inputs() const { return {file, labels, truth, mass}; }
 };
+
+/// A reader's remedy as it is typed, such as "--weight trips".
+std::string as_options(const std::vector<cheeger::Setting>& settings);
 
 /// Nothing, if the arguments asked for help or the version, which is then printed.
 std::optional<Request> parse_arguments(int count, const char* const* arguments);

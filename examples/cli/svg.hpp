@@ -4,6 +4,8 @@
 
 #include <array>
 #include <cmath>
+#include <cstdint>
+#include <random>
 #include <string>
 #include <string_view>
 
@@ -44,12 +46,24 @@ struct TextStyle {
   const char* more = "";
 };
 
+/// Draws the same on every standard library, which the distributions of <random> do not.
+class Random {
+ public:
+  explicit Random(std::uint64_t seed) : engine_(seed) {}
+
+  /// In [0, 1).
+  double uniform() { return static_cast<double>(engine_() >> 11) * 0x1p-53; }
+
+ private:
+  std::mt19937_64 engine_;
+};
+
 class Svg {
  public:
   /// Adds markup. Each double is a coordinate, and is rounded to a tenth.
   template <class... Parts>
   void add(const Parts&... parts) {
-    (cheeger::detail::append(markup_, to_tenth(parts)), ...);
+    markup_ += message(to_tenth(parts)...);
   }
 
   void text(double x, double y, const std::string& words, const TextStyle& style = {}) {

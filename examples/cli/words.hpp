@@ -8,14 +8,29 @@
 #include <cmath>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
-#include <cheeger/detail/core/errors.hpp>
-#include <cheeger/detail/core/types.hpp>
+#include <cheeger/types.hpp>
 
 namespace cli {
 
 using cheeger::Index;
-using cheeger::detail::message;
+
+/// Joins text and numbers, which take the fewest digits that read back exactly.
+template <class... Parts>
+std::string message(const Parts&... parts) {
+  std::string text;
+  const auto append = [&]<class Part>(const Part& part) {
+    if constexpr (std::is_arithmetic_v<Part> && !std::is_same_v<Part, char>) {
+      std::array<char, 32> digits{};
+      text.append(digits.data(), std::to_chars(digits.data(), &digits.back(), part).ptr);
+    } else {
+      text += part;
+    }
+  };
+  (append(parts), ...);
+  return text;
+}
 
 /// 1,234,567
 inline std::string grouped(Index count) {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include <cheeger/detail/graph/generators.hpp>
+#include <cheeger/cheeger.hpp>
 
 #include "graphs.hpp"
 #include "sandbox.hpp"

@@ -1,8 +1,7 @@
 #include <set>
 #include <string>
 
-#include <cheeger/detail/core/version.hpp>
-#include <cheeger/detail/graph/generators.hpp>
+#include <cheeger/cheeger.hpp>
 
 #include "sandbox.hpp"
 
@@ -16,12 +15,14 @@ TEST_CASE("Help and version") {
 }
 
 TEST_CASE("Bad usage is exit status 2") {
-  const std::string arguments = GENERATE(
-      as<std::string>(), "", "frobnicate friends.csv", "cluster", "cluster friends.csv -k 0",
-      "cluster friends.csv -k two", "cluster friends.csv -k 2 --max-k 3",
-      "cluster friends.csv --format gml", "cluster friends.csv --metric cosine",
-      "partition friends.csv", "cut friends.csv --exact --textbook",
-      "cluster friends.csv -o x --svg ./x", "evaluate - -");
+  const std::string arguments =
+      GENERATE(as<std::string>(), "", "frobnicate friends.csv", "cluster",
+               "cluster friends.csv -k 0", "cluster friends.csv -k two",
+               "cluster friends.csv -k 2 --max-k 3", "cluster friends.csv --format dot",
+               "cluster friends.csv --metric cosine", "partition friends.csv",
+               "cut friends.csv --exact --textbook", "cluster friends.csv -o x --svg ./x",
+               "evaluate - -", "partition friends.csv -k 0x2", "info friends.csv --standardize",
+               "spectrum friends.csv --mass friends.csv", "spectrum friends.csv -o x.graphml");
   CAPTURE(arguments);
   const Outcome outcome = Sandbox().run("cheeger " + arguments);
   CHECK(outcome.status == 2);
@@ -49,6 +50,42 @@ TEST_CASE("Input may be gzipped or piped") {
   CHECK(box.run("cheeger cluster - <friends.csv").out == friend_labels);
   box.write("cut.gz", box.read("f.gz").substr(0, 70));
   CHECK_THAT(box.run("cheeger cluster cut.gz").err, mentions("cut short"));
+  CHECK(box.report("echo Ann,Zed | gzip >>f.gz; cheeger info f.gz")["edges"] == 14);
+  CHECK_THAT(box.run("echo Bob,Zed >>f.gz; cheeger info f.gz").err, mentions("8 bytes"));
+}
+
+TEST_CASE("Arguments stay as typed") {
+  const Sandbox box;
+  box.write("g.mtx", cheeger::path_graph(20));
+  CHECK(box.report("cheeger partition g.mtx -k 010")["k"] == 10);
+  CHECK(box.report("cheeger cluster g.mtx -k 010 --seed 011")["seed"] == 11);
+  box.write("g.csv", "source,target\n[a],b\nb,c\nc,[a]\nc,d\nd,e\ne,a\na,d\n");
+  CHECK_THAT(box.run("cheeger local g.csv --from '[a]' b").err, mentions("the one around [a] and"));
+}
+
+TEST_CASE("A descriptor that the shell opened is written where it stands") {
+  const Sandbox box;
+  const std::string name =
+      GENERATE(as<std::string>(), "/dev/stdout", "/dev/fd/1", "/dev/fd/3", "log");
+  const std::string mode = GENERATE(as<std::string>(), ">", ">>");
+  CAPTURE(name, mode);
+  CHECK(box.run("(echo before; cheeger cut friends.csv -o " + name + " 3>&1; echo after) " + mode +
+                "log")
+            .status == 0);
+  CHECK(box.read("log") == "before\n" + std::string(friend_labels) + "after\n");
+}
+
+TEST_CASE("An output keeps its links, its owner and its permissions") {
+  const Sandbox box;
+  CHECK(box.run("ln -s new.csv link; cheeger cut friends.csv -o link && test -L link").status == 0);
+  CHECK(box.read("new.csv") == friend_labels);
+  CHECK(box.run("echo old >a; ln a b; cheeger cut friends.csv -o a").status == 0);
+  CHECK(box.read("b") == friend_labels);
+  // Only root can give a file away.
+  CHECK(box.run("echo old >c; chmod 640 c; chown 1:1 c; owner() { ls -ln c | awk '{print $1, $3, "
+                "$4}'; }; "
+                "before=$(owner); cheeger cut friends.csv -o c && test \"$before\" = \"$(owner)\"")
+            .status == 0);
 }
 
 TEST_CASE("An input is never overwritten") {
@@ -57,6 +94,7 @@ TEST_CASE("An input is never overwritten") {
   CHECK(box.run("cheeger cluster friends.csv -o ./friends.csv").status == 2);
   CHECK(box.run("ln -s friends.csv link; cheeger cluster friends.csv --svg link").status == 2);
   CHECK(box.run("cheeger cluster - --report friends.csv <friends.csv").status == 2);
+  CHECK(box.run("cheeger cluster friends.csv -o /dev/fd/1 >>friends.csv").status == 2);
   CHECK(box.read("friends.csv") == before);
 }
 

@@ -29,8 +29,9 @@ TEST_CASE("Names that were probably meant otherwise get a warning") {
       GENERATE(as<std::string>(), "Ann,b\nann.,b\n", "12,b\n1.2e1,b\n", "Zo\u00eb,b\nZoe\u0308,b\n",
                "A B,b\nA\u00a0B,b\n", "Al,b\n\uff21\uff4c,b\n");
   CHECK_THAT(parse(text).warnings.at(0), mentions("look alike"));
-  CHECK_THAT(parse("1 2\n2 3\n3 4\n4 NA\n").warnings.at(0), mentions("\"NA\""));
-  CHECK_THAT(parse("6 5\n0 1\n1 2\n2 3\n3 4\n4 5\n").warnings.at(0), mentions("--header"));
+  CHECK_THAT(parse("a b\nb c\nc d\nd NA\n").warnings.at(0), mentions("\"NA\""));
+  CHECK_THAT(parse("6 5\n0 1\n1 2\n2 3\n3 4\n4 5\n").warnings.at(0),
+             mentions("ReadOptions::header"));
   CHECK_THAT(parse("from,to\na,b\nfrom,to\nb,c\n").warnings.at(0), mentions("occurs again"));
   CHECK_THAT(parse("a,b,0,5\nb,c,1,5\n").warnings.at(0), mentions("decimals"));
   CHECK(parse("1234567890123456788 1234567890123456789\n").warnings.empty());
@@ -99,34 +100,36 @@ TEST_CASE("NetworkX's dictionaries give weights") {
 
 TEST_CASE("Options name the columns") {
   const std::string calls = "when,caller,callee,minutes\nMay,a,b,3\nJune,b,c,4\n";
-  CHECK_THROWS_WITH(parse(calls), mentions("--source"));
+  CHECK_THROWS_WITH(parse(calls), mentions("ReadOptions::source"));
   const NamedEdges expected = edges_in("a b 3\nb c 4\n");
   CHECK(edges_in(calls, {.source = "Caller", .target = "callee", .weight = "minutes"}) == expected);
   CHECK(edges_in(calls, {.source = "2", .target = "3", .weight = "4"}) == expected);
-  CHECK_THAT(parse(calls, {.source = "2", .target = "3"}).warnings.at(0), mentions("--weight 4"));
+  CHECK_THAT(parse(calls, {.source = "2", .target = "3"}).warnings.at(0),
+             mentions("weight = \"minutes\""));
   CHECK_THROWS_WITH(parse(calls, {.source = "caller", .target = "who"}), mentions("\"who\""));
 }
 
 TEST_CASE("An ambiguous file is refused with the option that settles it") {
   const std::string thousands = "a;b;1,234\nb;c;5\n";
-  CHECK_THROWS_WITH(parse(thousands), mentions("line 1") && mentions("--decimal"));
+  CHECK_THROWS_WITH(parse(thousands), mentions("line 1") && mentions("ReadOptions::decimal"));
   CHECK(parse(thousands, {.decimal = ','}).graph.total_weight() == Approx(6.234));
   CHECK(parse(thousands, {.decimal = '.'}).graph.total_weight() == 1239);
-  CHECK_THROWS_WITH(parse("a;b;1.234\nb;c;5\n"), mentions("--decimal"));
-  CHECK_THROWS_WITH(parse("a;b;0,5\nb;c;1.234,5\n"), mentions("line 2") && mentions("--decimal"));
+  CHECK_THROWS_WITH(parse("a;b;1.234\nb;c;5\n"), mentions("ReadOptions::decimal"));
+  CHECK_THROWS_WITH(parse("a;b;0,5\nb;c;1.234,5\n"),
+                    mentions("line 2") && mentions("ReadOptions::decimal"));
   CHECK(parse("a;b;0,5\nb;c;1.234,5\n", {.decimal = ','}).graph.total_weight() == 1235);
 
   const std::string hashtags = "source,target\ncats,#dogs\n#dogs,birds\n";
-  CHECK_THROWS_WITH(parse(hashtags), mentions("line 3") && mentions("--comments"));
+  CHECK_THROWS_WITH(parse(hashtags), mentions("line 3") && mentions("ReadOptions::comments"));
   CHECK(parse(hashtags, {.comments = ""}).graph.edges() == 2);
   CHECK(parse(hashtags, {.comments = "#"}).graph.edges() == 1);
 
   const std::string words = "Person,Friend\nAnn,Bob\nBob,Cy\nCy,Ann\n";
-  CHECK_THROWS_WITH(parse(words), mentions("--header"));
+  CHECK_THROWS_WITH(parse(words), mentions("ReadOptions::header"));
   CHECK(parse(words, {.header = true}).graph.nodes() == 3);
   CHECK(parse(words, {.header = false}).graph.nodes() == 5);
 
-  CHECK_THROWS_WITH(parse("0.5,1.25\n0.75,3.5\n2.5,1\n"), mentions("--points"));
+  CHECK_THROWS_WITH(parse("0.5,1.25\n0.75,3.5\n2.5,1\n"), mentions("read_points"));
   CHECK_THROWS_WITH(parse("Ann Lee Bob Ray\nBob Ray Cy Fox\n"), mentions("quote"));
 }
 

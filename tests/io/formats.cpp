@@ -71,7 +71,7 @@ TEST_CASE("METIS is known by its extension, or by passing every check") {
   CHECK(parse("4 4\n2 4\n1 3\n2 4\n1 3\n").format == GraphFormat::metis);
   CHECK(parse("4 4\n2 4\n1 3\n2 4\n1 2\n").format == GraphFormat::edge_list);
   CHECK_THROWS_WITH(read_graph(Source::text("1 2\n2 3\n", "a.graph.gz")),
-                    mentions("a.graph.gz") && mentions("--format"));
+                    mentions("a.graph.gz") && mentions("ReadOptions::format"));
 }
 
 TEST_CASE("Bad METIS is refused") {
@@ -101,21 +101,45 @@ TEST_CASE("A dense table is told from a short edge list") {
   CHECK(parse("0 1 0 0 1\n1 0 1 0 0\n0 1 0 1 0\n0 0 1 0 1\n1 0 0 1 0\n").graph.edges() == 5);
   CHECK(edges_in("0 1 0\n0 0 1\n0 0 0\n") == edges_in("1 2\n2 3\n"));
   CHECK(parse("1 2 3\n2 3 1\n3 1 2\n").format == GraphFormat::edge_list);
-  CHECK_THROWS_WITH(parse("1 2 3 4 5\n6 7 8 9 10\n"), mentions("--points"));
+  CHECK_THROWS_WITH(parse("1 2 3 4 5\n6 7 8 9 10\n"), mentions("read_points"));
   CHECK_THROWS_WITH(parse(",a,b,c\na,0,1,-1\nb,1,0,1\nc,-1,1,0\n"),
                     mentions("line 2") && mentions("\"c\""));
-  CHECK_THROWS_WITH(parse(",a,c,b\na,0,1,1\nb,1,0,1\nc,1,1,0\n"), mentions("same order"));
 }
 
-TEST_CASE("Other graph formats are refused by name") {
-  CHECK_THROWS_WITH(parse("Creator \"someone\"\ngraph\n[\n node\n [\n id 1\n ]\n]\n"),
-                    mentions("GML"));
-  CHECK_THROWS_WITH(parse("graph [\n directed 0\n]\n"), mentions("GML"));
-  CHECK_THROWS_WITH(parse("<?xml version=\"1.0\"?><graphml>\n</graphml>\n"), mentions("GraphML"));
-  CHECK_THROWS_WITH(parse("% a remark\n*Vertices 2\n*Edges\n1 2\n"), mentions("Pajek"));
+TEST_CASE("Other formats are refused by name") {
+  CHECK_THROWS_WITH(parse("<?xml version=\"1.0\"?><graphml>\n</graphml>\n"),
+                    mentions("read_graphml"));
+  CHECK_THROWS_WITH(parse("<?xml version=\"1.0\"?><gexf>\n</gexf>\n"), mentions("GEXF"));
+  CHECK_THROWS_WITH(parse("c a remark\np edge 2 1\ne 1 2\n"), mentions("DIMACS"));
+  CHECK_THROWS_WITH(parse(std::string(257, 'a') + std::string("ustar\0", 6)),
+                    mentions("tar archive"));
   CHECK_THROWS_WITH(parse("digraph G {\n a -> b\n}\n"), mentions("DOT"));
   CHECK_THROWS_WITH(parse("{\"nodes\": [], \"links\": []}\n"), mentions("JSON"));
   CHECK(parse("graph tree\ntree path\n").graph.edges() == 2);
+}
+
+TEST_CASE("An option is honoured or refused, in every format") {
+  const std::string text =
+      GENERATE(as<std::string>(), market("coordinate real symmetric", "3 3 2\n2 1 5\n3 2 -7\n"),
+               "0 5 0\n5 0 -7\n0 -7 0\n", "1 2 5\n2 3 -7\n",
+               "1 2 {'weight': 5}\n2 3 {'weight': -7}\n", "*Vertices 3\n*Edges\n1 2 5\n2 3 -7\n",
+               "graph [ node [ id 1 ] node [ id 2 ] node [ id 3 ]\n"
+               "edge [ source 1 target 2 weight 5 ] edge [ source 2 target 3 weight -7 ] ]");
+  CAPTURE(text);
+  CHECK_THROWS_WITH(parse(text), mentions("-7") && mentions("ReadOptions::negative = drop"));
+  CHECK(edges_in(text, {.unweighted = true}) == edges_in("1 2\n2 3\n"));
+  CHECK(edges_in(text, {.negative = Negative::drop}) == edges_in("1 2 5\n"));
+  CHECK(parse(text, {.negative = Negative::drop}).graph.nodes() == 3);
+  CHECK(edges_in(text, {.negative = Negative::absolute}) == edges_in("1 2 5\n2 3 7\n"));
+  CHECK_THROWS_WITH(parse(text, {.standardize = true}), mentions("standardize does not apply"));
+}
+
+TEST_CASE("METIS takes no options for tables, and can lose its weights") {
+  const std::string text = "3 2 1\n2 5\n1 5 3 7\n2 7\n";
+  CHECK(parse(text, {.unweighted = true}).graph.edge_list() == std::vector<Edge>{{0, 1}, {1, 2}});
+  CHECK_THROWS_WITH(parse(text, {.bipartite = true}), mentions("does not apply to METIS"));
+  CHECK_THROWS_WITH(parse(market("coordinate pattern general", "1 1 0\n"), {.header = true}),
+                    mentions("header does not apply to Matrix Market"));
 }
 
 TEST_CASE("A header cannot claim memory that its file does not back") {

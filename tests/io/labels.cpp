@@ -8,8 +8,9 @@
 namespace {
 using namespace cheeger;
 
-std::vector<int> labels_in(std::string_view text, const std::vector<std::string>& names) {
-  const Labels labels = read_labels(Source::text(text), NodeNames(names)).labels;
+std::vector<int> labels_in(std::string_view text, const std::vector<std::string>& names,
+                           const ReadOptions& options = {}) {
+  const Labels labels = read_labels(Source::text(text), NodeNames(names), options).labels;
   return {labels.begin(), labels.end()};
 }
 
@@ -27,6 +28,43 @@ TEST_CASE("One label a line follows the nodes' numbers") {
   std::ostringstream part;
   write_metis_part(part, Labels{{7, 8, 9}}, NodeNames({"2", "0", "1"}));
   CHECK(part.str() == "8\n9\n7\n");
+}
+
+TEST_CASE("Nodes and labels that are written as floats keep their numbers") {
+  const std::vector<std::string> names{"2.0e+00", "0.0e+00", "1.0e+01"};
+  CHECK(labels_in("1.0e+00\n0.0e+00\n0\n", names) == std::vector{0, 1, 0});
+  CHECK(labels_in("10,a\n0,b\n2,a\n", names) == std::vector{0, 1, 0});
+  CHECK(labels_in("10.0,a\n0.0,b\n2.0,a\n", {"2", "0", "10"}) == std::vector{0, 1, 0});
+  CHECK(find_node(NodeNames(names), "10") == 2);
+  CHECK(find_node(NodeNames(names), "3") == -1);
+}
+
+TEST_CASE("The labels are in the column that groups the nodes") {
+  const std::vector<std::string> ids{"4", "3", "2", "1", "0"};
+  const std::vector expected{0, 0, 1, 1, 1};
+  const std::string gephi =
+      "Id,Label,timeset,modularity_class\n0,A,,7\n1,B,,7\n2,C,,7\n3,D,,2\n4,E,,2\n";
+  CHECK(labels_in(gephi, ids) == expected);
+  CHECK(labels_in(gephi, {"E", "D", "C", "B", "A"}) == expected);
+  CHECK(labels_in(",vertex,team\n0,4,x\n1,3,x\n2,2,y\n3,1,y\n4,0,y\n", ids) == expected);
+  CHECK(labels_in("0,1\n0,7\n1,7\n2,7\n3,2\n4,2\n", ids) == expected);
+  const std::string levels = "node,k1,k2\n0,0,0\n1,0,0\n2,0,0\n3,0,1\n4,0,1\n";
+  CHECK_THROWS_WITH(labels_in(levels, ids), mentions("ReadOptions::label = \"k2\""));
+  CHECK(labels_in(levels, ids, {.label = "k2"}) == expected);
+}
+
+TEST_CASE("A table of points gives its classes row by row") {
+  const std::string table = "x,y,species\n1,2,a\n1,3,a\n2,3,b\n2,4,b\n3,5,a\n";
+  CHECK(read_labels(Source::text(table), NodeNames(5)).labels == Labels{{0, 0, 1, 1, 0}});
+}
+
+TEST_CASE("The labels of two sides that share names read back") {
+  const NodeNames names = parse("1 1\n1 2\n2 2\n", {.bipartite = true}).names;
+  const Labels labels{{0, 1, 2, 0}};
+  std::stringstream out;
+  write_labels(out, labels, names);
+  CHECK(out.str() == "node,cluster,side\n1,0,0\n2,1,0\n1,2,1\n2,0,1\n");
+  CHECK(read_labels(out, names).labels == labels);
 }
 
 TEST_CASE("Missing and contradictory labels are refused") {

@@ -50,6 +50,83 @@ TEST_CASE("Points take their names from a column of distinct text") {
   CHECK(holds(parse_points("1\n2.5\n"), NumberRows{{1}, {2.5}}));
 }
 
+TEST_CASE("Row numbers, ids and classes are no coordinates") {
+  const auto table = [](const std::string& header, int start, int step) {
+    return header + lines(12, [=](int i) {
+             return detail::message(start + step * i, ',', i % 5, ".5,", i % 4, ',', i % 3);
+           });
+  };
+  const NumberRows expected = parse_points(table("", 0, 1), {.columns = {"2-3"}}).points;
+  CHECK(expected.row(6) == Eigen::RowVector2d(1.5, 2));
+  CHECK(holds(parse_points(table("CustomerID,x,y,target\n", 100, 7)), expected));
+  CHECK(holds(parse_points(table("No.,x,y,Class\n", 1, 1)), expected));
+  CHECK(holds(parse_points(table("# id,x,y,label\n", 1, 3)), expected));
+  CHECK(holds(parse_points(table("", 0, 1), {.exclude = {"4"}}), expected));
+  CHECK(holds(parse_points(table("a,b-c,d,e\n", 0, 3), {.columns = {"b-c-"}, .exclude = {"e"}}),
+              expected));
+  CHECK(parse_points(table("CustomerID,x,y,target\n", 100, 7)).names[1] == "107");
+  CHECK(parse_points(table("acid,x,y,z\n", 100, 7)).points.cols() == 4);
+  CHECK_THROWS_WITH(parse_points(table("", 0, 1), {.columns = {"3-2"}}), mentions("backwards"));
+  CHECK_THROWS_WITH(parse_points(table("", 0, 1), {.columns = {"2-9"}}), mentions("\"2-9\""));
+}
+
+TEST_CASE("A coordinate of a grid counts only for a while") {
+  const std::string grid =
+      lines(3000, [](int i) { return detail::message(i % 1000, ',', i / 1000, ",0.5"); });
+  CHECK(parse_points(grid).points.cols() == 3);
+}
+
+TEST_CASE("A first row that numbers the columns is no point without a word") {
+  const std::string whole =
+      "0,1,2\n" + lines(12, [](int i) { return detail::message(5 + i % 3, ',', i % 4, ",9"); });
+  CHECK_THROWS_WITH(parse_points(whole), mentions("ReadOptions::header = true"));
+  CHECK(parse_points(whole, {.header = true}).points.rows() == 12);
+  CHECK(parse_points("0,1,2\n" + lines(12, [](int i) { return detail::message(i, ".5,1.0,2.0"); }))
+            .points.rows() == 12);
+}
+
+TEST_CASE("Incomplete rows can be skipped, and the others keep their numbers") {
+  const PointFile file = parse_points("x,y\n1,2\n3,\nNA,5\n6,7\n", {.skip_incomplete = true});
+  CHECK(holds(file, NumberRows{{1, 2}, {6, 7}}));
+  CHECK(file.names[1] == "4");
+  CHECK(holds(parse_points(npy<float>("f4", "False, 'shape': (2, 2)", {1, NAN, 3, 4}),
+                           {.columns = {"2"}, .skip_incomplete = true}),
+              NumberRows{{4}}));
+  CHECK_THROWS_WITH(parse_points("x,y\n1,\n,2\n", {.skip_incomplete = true}),
+                    mentions("every row"));
+}
+
+TEST_CASE("A column that decides nearly all distances is named, and can be standardized") {
+  const std::string text = "age,income,sex\n" + lines(12, [](int i) {
+                             return detail::message(30 + i % 2 * 10, ',', i / 6 * 4, "e300,1");
+                           });
+  CHECK_THAT(parse_points(text).warnings.at(0), mentions("\"income\"") && mentions("standardize"));
+  const PointFile file = parse_points(text, {.standardize = true});
+  CHECK(file.warnings.empty());
+  CHECK(file.points.row(1).isApprox(Eigen::RowVector3d(1, -1, 0)));
+}
+
+TEST_CASE("The rows of a Matrix Market matrix are points") {
+  CHECK(holds(parse_points("%%MatrixMarket matrix coordinate real general\n3 2 2\n1 2 -4\n3 1 5\n"),
+              NumberRows{{0, -4}, {0, 0}, {5, 0}}));
+  CHECK(holds(parse_points("%%MatrixMarket matrix array real general\n3 2\n1\n2\n3\n4\n5\n6\n"),
+              NumberRows{{1, 4}, {2, 5}, {3, 6}}));
+}
+
+TEST_CASE("A NumPy array of edges, either way round") {
+  const ReadOptions edges{.format = GraphFormat::edge_list};
+  CHECK(edges_in(npy<double>("f8", "False, 'shape': (2, 3)", {0, 1e6, 0.5, 1, 0, 2}), edges) ==
+        edges_in("0 1000000 0.5\n1 0 2\n"));
+  CHECK(parse(npy<std::int16_t>("i2", "False, 'shape': (2, 5)", {0, 1, 2, 3, 4, 1, 2, 3, 4, 0}),
+              edges)
+            .graph.edges() == 5);
+}
+
+TEST_CASE("A NumPy array of labels") {
+  const std::string bytes = npy<std::int16_t>("i2", "False, 'shape': (3,)", {5, -1, 5});
+  CHECK(read_labels(Source::text(bytes), NodeNames(3)).labels == Labels{{0, 1, 0}});
+}
+
 TEST_CASE("A bad cell is refused by line and column") {
   const std::string cell = GENERATE(as<std::string>(), "", "NA", "nan", "inf", "about 3", "#N/A");
   CAPTURE(cell);

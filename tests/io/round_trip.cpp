@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include <cheeger/detail/graph/generators.hpp>
+#include <cheeger/cheeger.hpp>
+#include <cheeger/detail/core/random.hpp>
 #include <cheeger/detail/io/name_index.hpp>
 
 #include "catch.hpp"

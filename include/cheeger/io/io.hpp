@@ -7,5 +7,6 @@
 #include <cheeger/io/write.hpp>
 
 #ifndef CHEEGER_COMPILED
+#include <cheeger/detail/graph/calls.hpp>
 #include <cheeger/detail/io/calls.hpp>
 #endif

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <cheeger/detail/core/errors.hpp>
-#include <cheeger/detail/core/types.hpp>
+#include <cheeger/types.hpp>
 
 namespace cheeger {
 
@@ -51,8 +51,23 @@ class NodeNames {
     ++size_;
   }
 
+  /// Says that the graph has two kinds of node, and that the first `count` are of one kind. A name
+  /// may then occur on both sides.
+  void split_sides(Index count) {
+    detail::require(count >= 0 && count <= size_, "a side cannot have ", count, " of ", size_,
+                    " nodes");
+    first_side_ = count;
+  }
+
+  /// Whether the graph has two kinds of node.
+  [[nodiscard]] bool has_sides() const { return first_side_ >= 0; }
+
+  /// 1 for a column of a two-mode matrix or a second end in a two-mode edge list, and otherwise 0.
+  [[nodiscard]] int side(Index node) const { return has_sides() && node >= first_side_ ? 1 : 0; }
+
  private:
   Index size_ = 0;
+  Index first_side_ = -1;
   std::string letters_;
   std::vector<std::size_t> ends_;
 };

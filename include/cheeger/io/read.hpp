@@ -1,14 +1,17 @@
 #pragma once
 
 /// \file
-/// Readers of graphs, points and labels. docs/formats.md describes the formats.
+/// Readers of graphs, points, matrices and labels. docs/formats.md describes the formats.
 ///
 /// Each reader finds the format and the layout from the file. Bad or ambiguous content throws
 /// `InputError`, which names the line; a file too large for memory throws `LimitError`. Time and
 /// memory are linear in the size of the file and the number of nodes that it declares.
 
 #include <string>
+#include <string_view>
 #include <vector>
+
+#include <Eigen/SparseCore>
 
 #include <cheeger/graph.hpp>
 #include <cheeger/io/node_names.hpp>
@@ -35,12 +38,18 @@ struct GraphFile : Remarks {
 };
 
 /// A dense matrix that is stored row by row.
-using NumberRows = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+using NumberRows = RowMatrix<double>;
 
 /// Points as they were read.
 struct PointFile : Remarks {
   NumberRows points = {};  ///< A row for each point.
   NodeNames names = {};    ///< From a column of distinct names, or else the rows' numbers from 1.
+};
+
+/// A symmetric matrix as it was read.
+struct MatrixFile : Remarks {
+  Eigen::SparseMatrix<double> matrix = {};  ///< Both triangles and the diagonal.
+  NodeNames names = {};                     ///< What the file calls each row.
 };
 
 /// Labels as they were read.
@@ -49,14 +58,27 @@ struct LabelFile : Remarks {
   std::vector<std::string> clusters = {};  ///< What the file calls each label.
 };
 
-/// Reads an edge list, Matrix Market, METIS or a dense adjacency matrix (a table or .npy).
+/// Reads an edge list, Matrix Market, METIS, GML, Pajek or a dense adjacency matrix (a table or
+/// .npy). GraphML has a reader of its own, in io/graphml.hpp.
 CHEEGER_API GraphFile read_graph(const Source& source, const ReadOptions& options = {});
 
-/// Reads a table with a row for each point, or a NumPy .npy array.
+/// Reads a table, a NumPy .npy array or a Matrix Market matrix with a row for each point. A table's
+/// text, ids, row numbers and classes are no coordinates, unless `options.columns` says so.
 CHEEGER_API PointFile read_points(const Source& source, const ReadOptions& options = {});
 
+/// Reads a symmetric matrix with entries of either sign, for `smallest_eigenpairs`, from Matrix
+/// Market, a table or .npy. One triangle stands for both, and one column for a diagonal matrix.
+/// A matrix that is not symmetric, up to rounding, is an error.
+CHEEGER_API MatrixFile read_matrix(const Source& source, const ReadOptions& options = {});
+
 /// Reads a label for each of `names`: rows of a node and its label, in any order, or one label a
-/// line. A label is any text. A node without a label is an error.
-CHEEGER_API LabelFile read_labels(const Source& source, const NodeNames& names);
+/// line. A label is any text. A node without a label is an error. Of the options, `label` and those
+/// for tables apply.
+CHEEGER_API LabelFile read_labels(const Source& source, const NodeNames& names,
+                                  const ReadOptions& options = {});
+
+/// The first node with this name, or else with the same whole number (7 finds "7.0"), or else −1.
+/// It looks at every name.
+CHEEGER_API Node find_node(const NodeNames& names, std::string_view name);
 
 }  // namespace cheeger

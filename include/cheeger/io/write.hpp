@@ -5,7 +5,7 @@
 ///
 /// Numbers take the fewest digits that read back exactly, whatever the locale. As with any stream,
 /// a failed write shows in the stream's state. Names that do not match the nodes in number throw
-/// `InputError`.
+/// `InputError`. For a graph with two sides, each table of nodes ends in a column "side".
 
 #include <ostream>
 #include <vector>

@@ -3,10 +3,11 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <map>
 #include <sstream>
 #include <string_view>
 
-#include <cheeger/io/io.hpp>
+#include <cheeger/io/graphml.hpp>
 
 namespace {
 
@@ -16,22 +17,32 @@ void expect(bool holds) {
   if (!holds) std::abort();
 }
 
-/// The input's length picks the options, so that a seed is a plain file.
+/// The input's length picks the options, so that a seed is a plain file. A reader refuses an option
+/// that does not apply to it, so most lengths set none.
 ReadOptions options_for(std::size_t length) {
   ReadOptions options{.max_nodes = 5000, .run = {.threads = 1}};
+  if (length % 3 != 0) return options;
   if (length % 5 == 1) options.header = length % 2 == 0;
   if (length % 7 == 1) options.decimal = length % 2 == 0 ? '.' : ',';
   if (length % 11 == 1) options.separator = ",; \t"[length % 4];
   if (length % 13 == 1) options.comments = "";
   if (length % 17 == 1) options.weight = "weight";
-  if (length % 19 == 1) options.unweighted = true;
-  if (length % 23 == 1) options.source = options.columns.emplace_back("3");
+  if (length % 17 == 2) options.unweighted = true;
+  if (length % 17 == 3) options.source = "3";
+  if (length % 17 == 4) options.columns = {"2-"};
+  if (length % 17 == 5) options.negative = length % 2 == 0 ? Negative::drop : Negative::absolute;
+  if (length % 17 == 6) options.distances = true;
+  if (length % 17 == 7) options.bipartite = true;
+  if (length % 17 == 8) options.standardize = true;
+  if (length % 17 == 9) options.label = "2";
+  if (length % 7 == 2) options.skip_incomplete = true;
   return options;
 }
 
 void fuzz_graph(const Source& source, ReadOptions options, GraphFormat format) {
   options.format = format;
-  const GraphFile file = read_graph(source, options);
+  const GraphFile file =
+      format == GraphFormat::graphml ? read_graphml(source, options) : read_graph(source, options);
   const detail::Csr& rows = file.graph.csr();
   expect(file.names.size() == rows.nodes() && file.repeats >= 0);
   for (Index node = 0; node < rows.nodes(); ++node) {
@@ -39,11 +50,11 @@ void fuzz_graph(const Source& source, ReadOptions options, GraphFormat format) {
       expect(other != node && weight > 0 && detail::arc_weight(rows, other, node) == weight);
     });
   }
-  if (rows.nodes() == 0) return;
+  if (rows.nodes() == 0 || file.names.has_sides()) return;
   std::stringstream copy;
   write_edge_list(copy, file.graph, file.names);
   try {
-    const Graph again = read_graph(copy).graph;
+    const Graph again = read_graph(copy, {.distances = false}).graph;
     expect(again.nodes() == file.graph.nodes() && again.edges() == file.graph.edges());
   } catch (const InputError&) {
     expect(false);
@@ -61,13 +72,16 @@ void fuzz(std::string_view reader, const Source& source) {
     const LabelFile file = read_labels(source, NodeNames({"a", "2", "=c"}));
     expect(file.labels.size() == 3 && file.labels[0] == 0 &&
            file.labels.maxCoeff() + 1 == std::ssize(file.clusters));
+  } else if (reader == "matrix") {
+    const MatrixFile file = read_matrix(source, options);
+    expect(file.names.size() == file.matrix.rows() && file.matrix.rows() == file.matrix.cols());
   } else {
-    fuzz_graph(source, options,
-               reader == "edges"   ? GraphFormat::edge_list
-               : reader == "mtx"   ? GraphFormat::matrix_market
-               : reader == "metis" ? GraphFormat::metis
-               : reader == "dense" ? GraphFormat::adjacency_table
-                                   : GraphFormat::automatic);
+    const std::map<std::string_view, GraphFormat> formats{
+        {"auto", GraphFormat::automatic},        {"edges", GraphFormat::edge_list},
+        {"mtx", GraphFormat::matrix_market},     {"metis", GraphFormat::metis},
+        {"dense", GraphFormat::adjacency_table}, {"gml", GraphFormat::gml},
+        {"pajek", GraphFormat::pajek},           {"graphml", GraphFormat::graphml}};
+    fuzz_graph(source, options, formats.at(reader));
   }
 }
 

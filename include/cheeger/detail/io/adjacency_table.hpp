@@ -1,133 +1,127 @@
 #pragma once
 
-// A dense adjacency matrix as a table, with names above it, beside it, both or neither.
+// From a dense matrix to a graph: which node each row and column is, and what the entries mean.
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include <cheeger/detail/io/graph_file.hpp>
-#include <cheeger/detail/io/number_table.hpp>
+#include <cheeger/detail/io/matrix_table.hpp>
 
 namespace cheeger::detail {
 
-/// The row whose cells, after any corner, are the names that the rows below it start with.
-inline std::optional<Index> find_row_of_names(const Sample& sample) {
-  const auto& rows = sample.rows;
-  for (Index index = 0; index < std::min(std::ssize(rows) - 2, longest_title); ++index) {
-    const SampleRow& top = rows[index];
-    const Index below = std::ssize(rows) - index - 1;
-    const Index corner = top.size() + 1 - rows[index + 1].size();
-    if (corner < 0 || corner > 1 || top.size() - corner < below) continue;
-    // A symmetric matrix's first row matches its first column too, but starts with a number.
-    bool match = corner == 0 || !is_numeric(top[0]);
-    for (Index i = 0; i < below && match; ++i) match = top[corner + i] == rows[index + 1 + i][0];
-    if (match && sample.numeric(1) && sample.numeric(2)) return index;
-  }
-  return std::nullopt;
+/// The nodes of a matrix. Row i is node i.
+struct MatrixNodes {
+  NodeNames names;
+  std::vector<Node> of_column;
+};
+
+/// `count` numbers if there are no names.
+inline NodeNames names_of(const Cells& names, Index count, std::string_view line) {
+  if (names.empty()) return NodeNames(count);
+  for (Index i = 0; i < count; ++i) require(!names[i].empty(), line, " ", i + 1, " has no name");
+  return NameIndex(NodeNames(names)).release();
 }
 
-/// Whether a table is a matrix, and not an edge list with a few columns of numbers.
-inline bool looks_like_matrix(const Sample& sample) {
-  if (find_row_of_names(sample)) return true;
-  const Index n = sample.width;
-  for (Index column = 1; column < std::min<Index>(n, 8); ++column) {
-    if (!sample.numeric(column)) return false;
+/// Whether a column has a row's name, perhaps in another case or as R mends it: "Ann.Lee" or "X7".
+inline bool names_row(const std::string& column, const std::string& row) {
+  if (whole_value(row) >= 0) return column == 'X' + row || whole_value(row) == whole_value(column);
+  return column_key(column) == column_key(row);
+}
+
+[[noreturn]] inline void refuse_two_modes(std::string_view cause, bool named,
+                                          const ReadOptions& options) {
+  fail(cause, "; ", two_mode_remedy(options), ", or ",
+       named ? remedy(options, "format", "adjacency_table") + " to match rows to columns by name"
+             : remedy(options, "format", "edge_list") + " if they are edges");
+}
+
+/// A cross table of edges lists only the sources down its side, and only the targets across.
+inline MatrixNodes match_by_name(NamedMatrix& matrix, const ReadOptions& options) {
+  const Index rows = matrix.values.rows();
+  const Index columns = matrix.values.cols();
+  NameIndex index(names_of(matrix.rows, rows, "row"));
+  const std::vector<Node> of_column = index.add_all(names_of(matrix.columns, columns, "column"));
+  const Index shared = rows + columns - index.size();
+  if (shared == index.size()) return {index.release(), of_column};
+  // Two kinds of node may well share numbers.
+  const bool convincing = 2 * shared >= std::min(rows, columns) && !is_numeric(matrix.columns[0]);
+  if (shared == 0 || (!convincing && options.format == GraphFormat::automatic)) {
+    refuse_two_modes(
+        message("a table of ", rows, " x ", columns, " numbers whose rows and columns share ",
+                shared, " names is no plain adjacency matrix"),
+        shared > 0, options);
   }
-  if (n >= 5) return true;
-  // A few rows of a few numbers could be either, so ask for a matrix's patterns.
-  const Index side = sample.numeric(0) ? n : n - 1;
-  const Index first = std::ssize(sample.rows) - side;
-  if (side < 3 || first < 0 || (first > 0 && sample.rows[first - 1].all_numeric())) return false;
-  const auto at = [&](Index i, Index j) { return sample.rows[first + i][n - side + j]; };
-  const auto alike = [](std::string_view a, std::string_view b) {
-    const auto x = plain_number(a);
-    const auto y = plain_number(b);
-    // Whole numbers may be the names of nodes.
-    return a == b || (x && y && std::min(whole_number(a), whole_number(b)) < 0 &&
-                      std::abs(*x - *y) <= 1e-6 * std::abs(*x));
-  };
-  bool symmetric = true;
-  bool upper = true;
-  bool lower = true;
-  for (Index i = 0; i < side; ++i) {
-    if (!alike(at(i, i), at(0, 0))) return false;
-    for (Index j = 0; j < i; ++j) {
-      symmetric = symmetric && alike(at(i, j), at(j, i));
-      upper = upper && at(i, j) == at(0, 0);
-      lower = lower && at(j, i) == at(0, 0);
+  matrix.warnings.push_back(message(index.size() - shared, " of the ", index.size(),
+                                    " nodes have only a row or only a column."));
+  return {index.release(), of_column};
+}
+
+inline MatrixNodes nodes_of_matrix(NamedMatrix& matrix, const ReadOptions& options) {
+  const Index rows = matrix.values.rows();
+  const Index columns = matrix.values.cols();
+  std::vector<Node> in_order(columns);
+  std::iota(in_order.begin(), in_order.end(), options.bipartite ? rows : 0);
+  if (options.bipartite) {
+    return {
+        join_sides(names_of(matrix.rows, rows, "row"), names_of(matrix.columns, columns, "column")),
+        in_order};
+  }
+  if (matrix.rows.empty() || matrix.columns.empty()) {
+    if (rows != columns) {
+      refuse_two_modes(message("a table of ", rows, " x ", columns,
+                               " numbers is no adjacency matrix, which is square"),
+                       false, options);
     }
+    return {matrix.rows.empty() ? names_of(matrix.columns, rows, "column")
+                                : names_of(matrix.rows, rows, "row"),
+            in_order};
   }
-  return symmetric || (plain_number(at(0, 0)) == 0.0 && (upper || lower || n == 4));
+  if (rows != columns) return match_by_name(matrix, options);
+  // Numbers that only count name nothing, unless the other side has numbers to match them with.
+  const bool both_numbers = is_numeric(matrix.rows[0]) && is_numeric(matrix.columns[0]);
+  if (std::equal(matrix.columns.begin(), matrix.columns.end(), matrix.rows.begin(), names_row) ||
+      (!both_numbers && is_numbering(matrix.columns))) {
+    return {names_of(matrix.rows, rows, "row"), in_order};
+  }
+  if (!both_numbers && is_numbering(matrix.rows))
+    return {names_of(matrix.columns, rows, "column"), in_order};
+  return match_by_name(matrix, options);
 }
 
-/// The graph of a square matrix, under the rule for direction that every file follows.
-inline GraphFile graph_of_matrix(const Context& context, const NumberRows& matrix,
-                                 NodeNames names) {
-  const Index n = matrix.rows();
-  std::vector<Index> starts(n + 1);
-  for (Index i = 0; i < n; ++i) starts[i + 1] = starts[i] + (matrix.row(i).array() != 0).count();
-  Arcs arcs = allocate_arcs(starts[n], true);
-  parallel_for(context, n, 1 + 8 * light_grain / (n + 1), [&](Index i) {
-    for (Index j = 0, arc = starts[i]; j < n; ++j) {
-      if (matrix(i, j) == 0) continue;
-      require(is_weight(matrix(i, j)), "entry (", i + 1, ", ", j + 1, ") is ", matrix(i, j),
-              ": a weight must be finite and not negative");
+/// The graph of a matrix, under the rule for direction that every file follows.
+inline GraphFile graph_of_matrix(const Context& context, NamedMatrix matrix,
+                                 const ReadOptions& options) {
+  MatrixNodes nodes = nodes_of_matrix(matrix, options);
+  const NumberRows& values = matrix.values;
+  if (!matrix.first_negative.empty() && refuses_negative(options))
+    fail(matrix.first_negative, negative_remedy(options));
+  // Among distances 0 is the closest tie, unless it only fills the other triangle.
+  const bool zeros_count =
+      options.distances == true && !options.bipartite && values.rows() == values.cols();
+  const auto is_entry = [&](Index i, Index j) {
+    return values(i, j) != 0 || (zeros_count && values(j, i) == 0);
+  };
+  std::vector<Index> starts(values.rows() + 1);
+  for (Index i = 0; i < values.rows(); ++i) {
+    starts[i + 1] = starts[i];
+    for (Index j = 0; j < values.cols(); ++j) starts[i + 1] += is_entry(i, j) ? 1 : 0;
+  }
+  Arcs arcs = allocate_arcs(starts.back(), true);
+  parallel_for(context, values.rows(), 1 + 8 * light_grain / (values.cols() + 1), [&](Index i) {
+    for (Index j = 0, arc = starts[i]; j < values.cols(); ++j) {
+      if (!is_entry(i, j)) continue;
       arcs.from[arc] = static_cast<Node>(i);
-      arcs.to[arc] = static_cast<Node>(j);
-      arcs.weights[arc++] = matrix(i, j);
+      arcs.to[arc] = nodes.of_column[j];
+      arcs.weights[arc++] = values(i, j);
     }
   });
-  const ArcTally tally = tally_arcs(context, arcs);
-  return merge_arcs(context, std::move(arcs), tally, std::move(names),
-                    GraphFormat::adjacency_table);
-}
-
-inline void require_square(Index rows, Index columns) {
-  require(rows == columns, "a table of ", rows, " x ", columns,
-          " numbers is no adjacency matrix, which is square; pass --points if the rows are points, "
-          "or --format edges if they are edges");
-}
-
-inline GraphFile read_adjacency_table(const Context& context, Sample sample,
-                                      const ReadOptions& options) {
-  const auto row_of_names = find_row_of_names(sample);
-  Table table(std::move(sample), options, row_of_names);
-  const Cells& top = table.header();
-  if (row_of_names && std::ssize(top) + 1 == table.sample().rows[0].size()) table.add_corner();
-  const bool row_names =
-      row_of_names || !table.sample().numeric(0) || (!top.empty() && top[0].empty());
-  Index end = table.width();
-  while (end > 1 && table.sample().rows[0][end - 1].empty() && !table.sample().filled(end - 1))
-    --end;
-  std::vector<Index> columns(end - static_cast<Index>(row_names));
-  require(!columns.empty(), "the table holds no numbers");
-  std::iota(columns.begin(), columns.end(), static_cast<Index>(row_names));
-
-  NumberTable numbers = read_number_table(
-      context, table, columns, row_names ? 0 : -1,
-      [&](const Tokenizer& row, Index column) { return table.weight(row, column); });
-  const Index n = numbers.values.rows();
-  require_square(n, numbers.values.cols());
-  require_node_count(n, options);
-  for (Index node = 0; node < n && !top.empty(); ++node) {
-    const std::string& name = top[columns[node]];
-    if (!row_names) numbers.names.push_back(name);
-    require(numbers.names.stored(node) == name, "row ", node + 1, " is ",
-            shown(numbers.names[node]), " and column ", node + 1, " is ", shown(name),
-            ": an adjacency table lists the same nodes in the same order both ways; pass --points "
-            "if the rows are points");
-  }
-  for (Index node = 0; node < numbers.names.size(); ++node) {
-    require(!numbers.names.stored(node).empty(), "row ", node + 1, " has no name");
-  }
-  NodeNames names = numbers.names.size() == 0 ? NodeNames(n) : NameIndex(numbers.names).release();
-  GraphFile file = graph_of_matrix(context, numbers.values, std::move(names));
-  file.notes = table.notes();
-  return file;
+  return merge_arcs(context, std::move(arcs), std::move(nodes.names), GraphFormat::adjacency_table,
+                    options, matrix);
 }
 
 }  // namespace cheeger::detail

@@ -10,6 +10,7 @@
 
 #include <cheeger/detail/io/any_graph.hpp>
 #include <cheeger/detail/io/read_labels.hpp>
+#include <cheeger/detail/io/read_matrix.hpp>
 #include <cheeger/detail/io/read_points.hpp>
 #include <cheeger/detail/io/text_writer.hpp>
 #include <cheeger/io/read.hpp>
@@ -55,8 +56,28 @@ CHEEGER_API PointFile read_points(const Source& source, const ReadOptions& optio
   return detail::naming_source(source, [&] { return read_any_points(context, source, options); });
 }
 
-CHEEGER_API LabelFile read_labels(const Source& source, const NodeNames& names) {
-  return detail::naming_source(source, [&] { return detail::read_any_labels(source, names); });
+CHEEGER_API MatrixFile read_matrix(const Source& source, const ReadOptions& options) {
+  const detail::Context context(options.run);
+  return detail::naming_source(source, [&] { return read_any_matrix(context, source, options); });
+}
+
+CHEEGER_API LabelFile read_labels(const Source& source, const NodeNames& names,
+                                  const ReadOptions& options) {
+  return detail::naming_source(source,
+                               [&] { return detail::read_any_labels(source, names, options); });
+}
+
+CHEEGER_API Node find_node(const NodeNames& names, std::string_view name) {
+  const Index value = detail::whole_value(name);
+  if (names.numbered())
+    return value >= 1 && value <= names.size() ? static_cast<Node>(value - 1) : -1;
+  Node same_number = -1;
+  for (Node node = 0; node < names.size(); ++node) {
+    if (names.stored(node) == name) return node;
+    if (same_number < 0 && value >= 0 && detail::whole_value(names.stored(node)) == value)
+      same_number = node;
+  }
+  return same_number;
 }
 
 CHEEGER_API void write_edge_list(std::ostream& out, const GraphRef& adjacency,
@@ -103,9 +124,9 @@ CHEEGER_API void write_matrix_market(std::ostream& out, const GraphRef& adjacenc
 CHEEGER_API void write_labels(std::ostream& out, const Labels& labels, const NodeNames& names) {
   detail::require_names(names, labels.size());
   detail::TextWriter write(out);
-  write("node,cluster\n");
+  write("node,cluster", detail::header_end(names));
   for (Index node = 0; node < labels.size(); ++node) {
-    write(detail::NameField{names, node, true}, ',', labels[node], '\n');
+    write(detail::NameField{names, node, true}, ',', labels[node], detail::row_end(names, node));
   }
   write.flush();
 }
@@ -118,11 +139,12 @@ CHEEGER_API void write_levels(std::ostream& out, const std::vector<Labels>& leve
     detail::require_names(names, labels.size());
     write(",k", labels.size() > 0 ? labels.maxCoeff() + 1 : 0);
   }
+  write(detail::header_end(names));
   for (Index node = 0; node < names.size(); ++node) {
-    write('\n', detail::NameField{names, node, true});
+    write(detail::NameField{names, node, true});
     for (const Labels& labels : levels) write(',', labels[node]);
+    write(detail::row_end(names, node));
   }
-  write('\n');
   write.flush();
 }
 
@@ -132,11 +154,12 @@ CHEEGER_API void write_vectors(std::ostream& out, const Eigen::Ref<const Eigen::
   detail::TextWriter write(out);
   write("node");
   for (Index column = 0; column < vectors.cols(); ++column) write(",v", column + 1);
+  write(detail::header_end(names));
   for (Index node = 0; node < vectors.rows(); ++node) {
-    write('\n', detail::NameField{names, node, true});
+    write(detail::NameField{names, node, true});
     for (Index column = 0; column < vectors.cols(); ++column) write(',', vectors(node, column));
+    write(detail::row_end(names, node));
   }
-  write('\n');
   write.flush();
 }
 

@@ -12,7 +12,7 @@
 namespace cheeger::detail {
 
 /// Words over words cannot be told from an edge, except that a header's words meet nothing else.
-inline void doubt_first_row(const Table& table, GraphFile& file) {
+inline void doubt_first_row(const Table& table, const ReadOptions& options, GraphFile& file) {
   const Csr& graph = file.graph.csr();
   const auto is_lone_pair = [&](Index node) {
     return graph.row_size(node) == 1 && graph.row_size(graph.neighbours(node)[0]) == 1;
@@ -20,23 +20,47 @@ inline void doubt_first_row(const Table& table, GraphFile& file) {
   const SampleRow& first = table.sample().rows[0];
   if (graph.nodes() < 5 || !is_lone_pair(0) || is_numeric(first[0]) || is_numeric(first[1])) return;
   const std::string doubt =
-      message("line ", line_at(table.sample().file, first.begin), " (", shown(first[0]), ", ",
-              shown(first[1]), ") may be a header, as neither name occurs again");
+      message(table.first_line(), " (", shown(first[0]), ", ", shown(first[1]),
+              ") may be a header, as neither name occurs again");
   Index node = 2;
   while (node < graph.nodes() && !is_lone_pair(node)) ++node;
-  require(node < graph.nodes() || table.sample().dialect.separator == ' ', doubt,
-          "; pass --header or --no-header");
-  file.warnings.push_back("The edge on " + doubt + "; if it is, pass --header.");
+  require(node < graph.nodes() || table.sample().dialect.separator == ' ', doubt, "; ",
+          header_remedy(options));
+  file.warnings.push_back("The edge on " + doubt + "; if it is, use " +
+                          remedy(options, "header", "true") + ".");
 }
 
 /// Some files open with the numbers of nodes and of edges.
-inline void doubt_counts(const Table& table, GraphFile& file) {
+inline void doubt_counts(const Table& table, const ReadOptions& options, GraphFile& file) {
   const SampleRow& first = table.sample().rows[0];
   if (file.entries > 5 && whole_number(first[1]) == file.entries - 1 &&
       whole_number(first[0]) >= file.graph.nodes() - 2) {
     file.warnings.push_back(message("The first row was read as an edge; if ", first[0], " and ",
-                                    first[1], " count the nodes and edges, pass --header."));
+                                    first[1], " count the nodes and edges, use ",
+                                    remedy(options, "header", "true"), "."));
   }
+}
+
+/// pandas heads unnamed columns 0,1, which is also the commonest first edge.
+inline void doubt_numbering(const Table& table, const ReadOptions& options, GraphFile& file) {
+  const Sample& sample = table.sample();
+  const SampleRow& first = sample.rows[0];
+  const bool networkx = sample.dialect.separator == ' ' && first.size() == 2;
+  if (networkx || first.begin > 0 || !numbers_the_columns(first)) return;
+  file.warnings.push_back(
+      message("Line 1 was read as an edge from 0 to 1; if it is a header that "
+              "numbers the columns, as pandas writes, use ",
+              remedy(options, "header", "true"), "."));
+}
+
+/// A log of events lists the same pairs again and again, in the order of its third column.
+inline void doubt_log(const Table& table, const ReadOptions& options, const GraphFile& file) {
+  const Column& third = table[2];
+  const bool times =
+      third.role == Role::time || (third.sorted && third.most - third.least > rows_for_a_pattern &&
+                                   file.repeats >= rows_for_a_pattern);
+  require(!times, "column 3 may hold times or weights; use ", remedy(options, "unweighted", "true"),
+          " for times, or ", remedy(options, "weight", table.reference(2)));
 }
 
 /// Files that were joined end to end repeat their header.
@@ -93,7 +117,12 @@ inline void doubt_names(GraphFile& file) {
                                       " look alike, and were read as different nodes."));
       return;
     }
-    if (whole_number(name) < 0 && ++words == 1) odd = node;
+    if (is_missing(name)) {
+      file.warnings.push_back(
+          message(shown(name), " was read as a node, but may be a missing value."));
+      return;
+    }
+    if (whole_value(name) < 0 && ++words == 1) odd = node;
   }
   if (words > 0 && words <= 2 && checked > 3 * words) {
     file.warnings.push_back(message(shown(names[odd]), " was read as a node, among numbers."));

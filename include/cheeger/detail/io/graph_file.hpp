@@ -10,22 +10,16 @@
 #include <cheeger/detail/graph/from_matrix.hpp>
 #include <cheeger/detail/io/name_index.hpp>
 #include <cheeger/detail/io/pieces.hpp>
+#include <cheeger/detail/io/remedy.hpp>
+#include <cheeger/detail/io/weights.hpp>
 #include <cheeger/io/read.hpp>
 
 namespace cheeger::detail {
-
-/// Both ends of a slot that no row has filled.
-inline constexpr Node no_node = -1;
 
 inline void require_node_count(Index nodes, const ReadOptions& options) {
   require_node_count(nodes);
   require<LimitError>(nodes <= options.max_nodes, "the graph has ", nodes,
                       " nodes, and max_nodes is ", options.max_nodes);
-}
-
-inline double arc_weight(const Csr& rows, Index from, Index to) {
-  const Index entry = find_entry(rows, from, to);
-  return entry < 0 ? 0 : rows.weight(entry);
 }
 
 inline Arcs allocate_arcs(Index count, bool weighted) {
@@ -74,6 +68,7 @@ struct ArcTally {
   std::uint64_t fingerprint = 0;
   double upward = 0;  ///< The weight of the arcs that lead to a higher node.
   double downward = 0;
+  double loop_weight = 0;
 
   [[nodiscard]] Index proper() const { return entries - zeros - loops; }
 
@@ -84,6 +79,7 @@ struct ArcTally {
     fingerprint += other.fingerprint;
     upward += other.upward;
     downward += other.downward;
+    loop_weight += other.loop_weight;
   }
 };
 
@@ -98,6 +94,7 @@ inline ArcTally tally_arcs(const Context& context, const Arcs& arcs) {
         ++tally.zeros;
       } else if (arcs.from[arc] == arcs.to[arc]) {
         ++tally.loops;
+        tally.loop_weight += weight;
       } else {
         tally.fingerprint += mirror_fingerprint(arcs.from[arc], arcs.to[arc], weight);
         tally.upward += arcs.from[arc] < arcs.to[arc] ? weight : 0;
@@ -108,13 +105,16 @@ inline ArcTally tally_arcs(const Context& context, const Arcs& arcs) {
   });
 }
 
-/// Whether each arc has a mirror image that differs only by rounding, in float or in the last
-/// printed digit. That is judged beside the heaviest arcs at its ends, since a light one may be
-/// what a subtraction left.
+/// Whether each arc has a mirror image that differs only by rounding. That is judged beside the
+/// heaviest arcs at its ends, since a light one may be what a subtraction left. In a list, rounding
+/// is that of a float or of the last printed digit. A matrix has both entries whatever it means, so
+/// there two decimals are enough.
 inline bool mirrored_up_to_rounding(const Context& context, Index nodes, const Arcs& arcs,
-                                    const ArcTally& tally) {
-  constexpr double rounding = 1e-4;
-  constexpr double as_good_as_zero = 1e-7;
+                                    const ArcTally& tally, GraphFormat format) {
+  const bool matrix =
+      format == GraphFormat::adjacency_table || format == GraphFormat::matrix_market;
+  const double rounding = matrix ? 2e-2 : 1e-4;
+  const double as_good_as_zero = matrix ? rounding : 1e-7;
   if (tally.proper() == 0 || std::abs(tally.upward - tally.downward) > rounding * tally.upward)
     return false;
   const Csr rows = assemble_rows(context, nodes, arcs, Direction::as_given);
@@ -136,14 +136,25 @@ inline bool mirrored_up_to_rounding(const Context& context, Index nodes, const A
          }) == 0;
 }
 
+inline void doubt_distances(const Graph& graph, const ArcTally& tally, const ReadOptions& options) {
+  constexpr double rounding = 1e-6;
+  const double diagonal = tally.loop_weight * static_cast<double>(graph.nodes());
+  if (diagonal > rounding * (tally.upward + tally.downward) || !looks_like_distances(graph.csr()))
+    return;
+  fail("the numbers look like distances, and as weights they would join what is far apart; use ",
+       remedy(options, "distances", "true"), ", or ", remedy(options, "distances", "false"),
+       " if a larger number is a closer tie");
+}
+
 /// Makes the graph of a file's entries. Direction is ignored. Repeats collapse, or add up if they
 /// have weights, except that a file which lists every edge both ways alike counts each once.
-inline GraphFile merge_arcs(const Context& context, Arcs arcs, const ArcTally& tally,
-                            NodeNames names, GraphFormat format) {
-  GraphFile file{{}, {}, std::move(names), format};
+inline GraphFile merge_arcs(const Context& context, Arcs arcs, ArcTally tally, NodeNames names,
+                            GraphFormat format, const ReadOptions& options, Remarks remarks = {}) {
+  GraphFile file{std::move(remarks), {}, std::move(names), format};
+  file.entries = tally.entries;
+  if (reweigh(arcs, file.names.size(), options, file)) tally = tally_arcs(context, arcs);
   file.weighted = !arcs.weights.empty();
   file.mirrored = tally.proper() > 0 && tally.fingerprint == 0;
-  file.entries = tally.entries;
   file.zeros = tally.zeros;
   if (file.mirrored || file.zeros > 0) {
     parallel_for(context, arcs.size(), 8 * light_grain, [&](Index arc) {
@@ -152,17 +163,27 @@ inline GraphFile merge_arcs(const Context& context, Arcs arcs, const ArcTally& t
       arcs.to[arc] = zero || mirror_image ? arcs.from[arc] : arcs.to[arc];
     });
   }
+  if (options.unweighted) file.weighted = false;
   context.report("building the graph", 0);
   if (file.weighted && !file.mirrored &&
-      mirrored_up_to_rounding(context, file.names.size(), arcs, tally)) {
+      mirrored_up_to_rounding(context, file.names.size(), arcs, tally, format)) {
     file.mirrored = true;
     for (double& weight : arcs.weights) weight -= weight / 2;  // Never 0, unlike the half.
   }
   const auto assemble = file.weighted ? assemble_rows : assemble_pattern;
   Csr rows = assemble(context, file.names.size(), arcs, Direction::both_ways);
   file.graph = Graph(context, {std::move(rows), 1, tally.loops});
+  if (!options.distances) doubt_distances(file.graph, tally, options);
   file.repeats = std::max<Index>(0, tally.proper() - file.graph.edges() * (file.mirrored ? 2 : 1));
   return file;
+}
+
+inline GraphFile merge_arcs(const Context& context, Arcs arcs, NodeNames names, GraphFormat format,
+                            const ReadOptions& options, Remarks remarks) {
+  require_node_count(names.size(), options);
+  const ArcTally tally = tally_arcs(context, arcs);
+  return merge_arcs(context, std::move(arcs), tally, std::move(names), format, options,
+                    std::move(remarks));
 }
 
 }  // namespace cheeger::detail

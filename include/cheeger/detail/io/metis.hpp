@@ -67,7 +67,7 @@ inline std::vector<MetisPlace> locate_pieces(const Context& context, const Piece
 }
 
 inline void read_metis_line(const Tokenizer& row, const MetisHeader& header, MetisPlace& at,
-                            Arcs& arcs, Eigen::MatrixXd& node_weights) {
+                            const ReadOptions& options, Arcs& arcs, Eigen::MatrixXd& node_weights) {
   const Index lead = header.sizes + header.constraints;
   const Index stride = header.edge_weights ? 2 : 1;
   if (row.size() < lead) row.fail("node ", at.node + 1, " lacks its size or a weight");
@@ -80,11 +80,11 @@ inline void read_metis_line(const Tokenizer& row, const MetisHeader& header, Met
     const Index to = read_node(row, column, header.nodes);
     arcs.from[at.arc] = static_cast<Node>(at.node);
     arcs.to[at.arc] = static_cast<Node>(to);
-    if (header.edge_weights) arcs.weights[at.arc] = read_entry(row, column + 1, at.node, to);
+    if (header.edge_weights)
+      arcs.weights[at.arc] = read_entry(row, column + 1, at.node, to, options);
   }
 }
 
-/// The weight from one node to another in sorted rows, or 0.
 /// Names an arc whose mirror image is missing or weighs something else.
 [[noreturn]] inline void refuse_one_way_arc(const Context& context, Index nodes, Arcs& arcs) {
   if (arcs.weights.empty()) arcs.weights.assign(arcs.size(), 1);
@@ -101,6 +101,7 @@ inline void read_metis_line(const Tokenizer& row, const MetisHeader& header, Met
 
 inline GraphFile read_metis(const Context& context, std::string_view text,
                             const ReadOptions& options) {
+  accept_only(options, for_weights, "METIS");
   const MetisHeader header = read_metis_header(text);
   require_node_count(header.nodes, options);
   const Pieces pieces(context, text, {.comments = "%", .quotes = false, .empty_rows = true},
@@ -119,7 +120,7 @@ inline GraphFile read_metis(const Context& context, std::string_view text,
   pieces.for_each(context, [&](Tokenizer& row, Index piece) {
     for (MetisPlace at = places[piece]; row.next_row(); ++at.node) {
       if (at.node < header.nodes) {
-        read_metis_line(row, header, at, arcs, node_weights);
+        read_metis_line(row, header, at, options, arcs, node_weights);
       } else if (row.size() > 0) {
         row.fail("the header declares ", header.nodes, " nodes, and this line is one more");
       }
@@ -131,8 +132,8 @@ inline GraphFile read_metis(const Context& context, std::string_view text,
   const Index edges = (tally.entries - tally.loops) / 2;
   require(header.edges >= edges && header.edges <= edges + tally.loops, "the header declares ",
           header.edges, " edges, and the lines list ", edges);
-  GraphFile file =
-      merge_arcs(context, std::move(arcs), tally, NodeNames(header.nodes), GraphFormat::metis);
+  GraphFile file = merge_arcs(context, std::move(arcs), tally, NodeNames(header.nodes),
+                              GraphFormat::metis, options);
   file.node_weights = std::move(node_weights);
   return file;
 }

@@ -94,6 +94,25 @@ class NameIndex {
   std::vector<Slot> slots_ = std::vector<Slot>(64);
 };
 
+/// Whether every name is there, and no two are the same.
+inline bool are_distinct(const NodeNames& names) {
+  NameIndex index;
+  for (Index i = 0; i < names.size(); ++i) {
+    if (names.stored(i).empty() || index.add(names.stored(i)) != i) return false;
+  }
+  return true;
+}
+
+/// The nodes of a two-mode graph.
+inline NodeNames join_sides(const NodeNames& first, const NodeNames& second) {
+  NodeNames names;
+  for (const NodeNames* side : {&first, &second}) {
+    for (Index node = 0; node < side->size(); ++node) names.push_back((*side)[node]);
+  }
+  names.split_sides(first.size());
+  return names;
+}
+
 /// The node that each line stands for, in a file of one value a line: by rising number if every
 /// name is a number, and otherwise in the nodes' own order.
 inline std::vector<Node> line_order(const NodeNames& names) {
@@ -102,10 +121,12 @@ inline std::vector<Node> line_order(const NodeNames& names) {
   if (names.numbered()) return order;
   std::vector<Index> numbers(names.size());
   for (const Node node : order) {
-    numbers[node] = whole_number(names.stored(node));
+    numbers[node] = whole_value(names.stored(node));
     if (numbers[node] < 0) return order;
   }
-  std::sort(order.begin(), order.end(), [&](Node a, Node b) { return numbers[a] < numbers[b]; });
+  std::sort(order.begin(), order.end(), [&](Node a, Node b) {
+    return std::pair(names.side(a), numbers[a]) < std::pair(names.side(b), numbers[b]);
+  });
   return order;
 }
 

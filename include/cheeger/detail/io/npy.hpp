@@ -9,14 +9,14 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <string>
 #include <string_view>
 #include <vector>
 
+#include <cheeger/detail/core/finite.hpp>
 #include <cheeger/detail/io/number_table.hpp>
 
 namespace cheeger::detail {
-
-inline bool is_npy(std::string_view bytes) { return bytes.starts_with("\x93NUMPY"); }
 
 struct NpyArray {
   std::string_view type;  ///< Such as "f8".
@@ -90,7 +90,8 @@ double load_scalar(const char* at, bool swapped) {
   return static_cast<double>(std::bit_cast<Scalar>(bytes));
 }
 
-inline NumberRows read_npy(const Context& context, std::string_view bytes) {
+/// With `keep_missing`, NaN is no error.
+inline NumberRows read_npy(const Context& context, std::string_view bytes, bool keep_missing) {
   struct Type {
     std::string_view name;
     double (*load)(const char*, bool);
@@ -123,12 +124,27 @@ inline NumberRows read_npy(const Context& context, std::string_view bytes) {
     for (Index j = 0; j < array.columns; ++j) {
       const Index place = array.by_column ? j * array.rows + i : i * array.columns + j;
       const double value = values(i, j) = type->load(&array.data[place * size], array.swapped);
-      if (!std::isfinite(value)) {
+      if (!is_finite(value) && !(keep_missing && is_nan(value))) {
         fail("row ", i + 1, ", column ", j + 1, " is ", value, ", which is not a finite number");
       }
     }
   });
   return values;
+}
+
+/// An array as a table between spaces, for the readers whose rules are those of tables.
+inline std::string as_text(const NumberRows& array) {
+  std::string text;
+  for (Index i = 0; i < array.rows(); ++i) {
+    for (const double& value : array.row(i)) {
+      const bool whole = is_finite(value) && std::abs(value) < 0x1p53 && value == std::floor(value);
+      text += is_nan(value) ? "NA "
+              : whole       ? message(static_cast<Index>(value), ' ')
+                            : message(value, ' ');
+    }
+    text += '\n';
+  }
+  return text;
 }
 
 }  // namespace cheeger::detail

@@ -13,7 +13,7 @@
 #include <string>
 #include <string_view>
 
-#include <cheeger/detail/core/types.hpp>
+#include <cheeger/types.hpp>
 
 namespace cheeger::detail {
 
@@ -31,6 +31,11 @@ inline std::string lowercase(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   return lower;
+}
+
+inline std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
 }
 
 /// A cell as a message shows it: in quotes, short, and without control characters.
@@ -76,6 +81,14 @@ inline std::optional<double> plain_number(std::string_view text) {
   return value;
 }
 
+/// As `whole_number`, but also of a whole number written as a float, such as 7.0 or 1e+05.
+inline Index whole_value(std::string_view text) {
+  if (text.find_first_of(".eE") == std::string_view::npos) return whole_number(text);
+  const double value = plain_number(text).value_or(-1);
+  return value >= 0 && value < 0x1p53 && value == std::floor(value) ? static_cast<Index>(value)
+                                                                    : -1;
+}
+
 /// Whether the text is a whole number in groups of three digits, such as 12,345.
 inline bool is_grouped(std::string_view text, char mark) {
   if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
@@ -106,10 +119,21 @@ struct NumberStyle {
   }
 };
 
-/// Whether a cell is a number in any style, or stands for a missing one.
+inline std::optional<double> number_in_any_style(std::string_view cell) {
+  const auto value = NumberStyle{'.', true}.parse(cell);
+  return value ? value : NumberStyle{',', true}.parse(cell);
+}
+
+/// Whether a cell is empty, or is what R, pandas, a spreadsheet or a database writes for no value.
+inline bool is_missing(std::string_view cell) {
+  return cell.size() <= 4 && is_one_of(cell, {"", "NA", "<NA>", "N/A", "n/a", "#N/A", "NaN", "nan",
+                                              "NAN", "NULL", "null", "None", "?"});
+}
+
+/// Whether a cell is a number in any style, or stands for a missing or an infinite one.
 inline bool is_numeric(std::string_view cell) {
-  return NumberStyle{'.', true}.parse(cell) || NumberStyle{',', true}.parse(cell) ||
-         is_one_of(lowercase(cell), {"na", "n/a", "#n/a", "null", "nan", "inf", "-inf"});
+  return !cell.empty() && (number_in_any_style(cell) || is_missing(cell) ||
+                           is_one_of(cell, {"inf", "-inf", "Inf", "-Inf"}));
 }
 
 }  // namespace cheeger::detail

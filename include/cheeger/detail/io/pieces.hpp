@@ -56,8 +56,7 @@ class Pieces {
     if (quoted) {
       // A line end may lie within quotes, so only reading every row shows where one starts.
       Tokenizer rows(file_, dialect_, begin, begin + piece_bytes);
-      while (rows.next_row()) {
-      }
+      rows.skip_rows();
       return rows.next_offset();
     }
     const std::size_t end = file_.find_first_of("\r\n", begin + piece_bytes);

@@ -3,27 +3,40 @@
 // A table as people save it: perhaps a title, perhaps a header, then rows.
 
 #include <algorithm>
-#include <cmath>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include <cheeger/detail/io/columns.hpp>
+#include <cheeger/detail/io/header_row.hpp>
 #include <cheeger/detail/io/pieces.hpp>
-#include <cheeger/detail/io/sample.hpp>
+#include <cheeger/detail/io/remedy.hpp>
 
 namespace cheeger::detail {
 
-/// A column's name without case, spaces or punctuation, so that "Node_1" is "node1".
-inline std::string column_key(std::string_view name) {
-  std::string key = lowercase(name);
-  std::erase_if(key, [](char c) { return contains(" _-.#:", c); });
-  return key;
+/// The column that the option `member` gives by name or by number.
+inline Index require_column(const Cells& header, Index width, const std::string& wanted,
+                            const ReadOptions& options, const std::string& member) {
+  const Index column = find_column(header, width, wanted);
+  if (column >= 0) return column;
+  fail(remedy(options, member), " is ", shown(wanted),
+       ", which is neither in the header nor a column's number from 1 to ", width);
 }
 
-/// How far down a header may lie.
-inline constexpr Index longest_title = 20;
+/// For messages: "column 2", with its name if it has one.
+inline std::string describe_column(const Cells& header, Index column) {
+  const bool named = column < std::ssize(header) && !header[column].empty();
+  return message("column ", column + 1, named ? " (" + shown(header[column]) + ")" : "");
+}
+
+inline void note_skipped_rows(Index skipped, Index left, Remarks& remarks) {
+  require(left > 0, "every row lacks a value");
+  if (skipped == 0) return;
+  remarks.notes.push_back(message(
+      "Left out ", skipped, skipped == 1 ? " row that lacks" : " rows that lack", " a value."));
+}
 
 class Table {
  public:
@@ -34,28 +47,40 @@ class Table {
     if (rows.empty()) {
       const bool comments = contains(sample_.file, '#') || contains(sample_.file, '%');
       fail("the file holds no data",
-           comments ? "; if its comments are rows, pass --comments ''" : "");
+           comments ? "; if its comments are rows, use " + remedy(options, "comments", "") : "");
     }
     Index first = 0;
     if (known_header && options.header != false) {
       first = *known_header;
     } else {
-      while (first < std::min(std::ssize(rows) - 1, longest_title) && is_title(first)) ++first;
+      while (first < std::min(std::ssize(rows) - 1, longest_title) && is_title(sample_, first))
+        ++first;
     }
     if (first > 0) {
       notes_.push_back(message("Skipped ", first, first == 1 ? " line" : " lines",
                                " above the table, from ", shown(rows[0][0]), "."));
       body_ = rows[first - 1].end;
     }
-    if (options.header.value_or(known_header.has_value() || is_header(first))) {
+    if (options.header.value_or(known_header.has_value() || is_header(sample_, first))) {
       header_ = rows[first].cells;
       width_ = std::ssize(header_);
-      if (lacks_corner(first)) add_corner();
+      if (lacks_corner(sample_, first) || names_rows_below(first)) {
+        header_.insert(header_.begin(), "");
+        ++width_;
+      }
+      if (!options.header && rows[first].all_numeric()) {
+        notes_.push_back(message("Line ", line_at(sample_.file, rows[first].begin),
+                                 " was read as the numbers of the columns."));
+      }
       body_ = rows[first++].end;
     }
     rows.erase(rows.begin(), rows.begin() + first);
     require(!rows.empty(), "the file has a header and no rows");
     if (header_.empty()) width_ = rows[0].size();
+    columns_ = survey_columns(sample_, header_, width_);
+    quotes_text_ = sample_.mostly([&](const SampleRow& row) {
+      return contains(sample_.file.substr(row.begin, row.end - row.begin), '"');
+    });
   }
 
   /// The first rows of data.
@@ -64,38 +89,41 @@ class Table {
   [[nodiscard]] Index width() const { return width_; }
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
-  /// For a header that has no cell over the column of names.
-  void add_corner() {
-    header_.insert(header_.begin(), "");
-    ++width_;
+  const Column& operator[](Index column) const { return columns_[column]; }
+
+  /// Empty without a header.
+  [[nodiscard]] std::string heading(Index column) const {
+    return header_.empty() ? "" : header_[column];
   }
 
-  /// For messages: "column 2", with its name if it has one.
+  /// Whether a header says more of the columns than their numbers.
+  [[nodiscard]] bool has_headings() const {
+    return !header_.empty() && !is_numbering(header_, header_[0].empty() ? 1 : 0);
+  }
+
+  /// For messages: "line 3", where the data starts.
+  [[nodiscard]] std::string first_line() const {
+    return message("line ", line_at(sample_.file, sample_.rows[0].begin));
+  }
+
   [[nodiscard]] std::string describe(Index column) const {
-    const bool named = column < std::ssize(header_) && !header_[column].empty();
-    return message("column ", column + 1, named ? " (" + shown(header_[column]) + ")" : "");
+    return describe_column(header_, column);
   }
 
-  /// The column of the earliest of `keys` that the header has, or −1.
-  [[nodiscard]] Index find(std::initializer_list<std::string_view> keys) const {
-    for (const std::string_view key : keys) {
-      for (Index column = 0; column < std::ssize(header_); ++column) {
-        if (column_key(header_[column]) == key) return column;
-      }
-    }
-    return -1;
+  /// What an option must say to give this column.
+  [[nodiscard]] std::string reference(Index column) const {
+    const std::string name = heading(column);
+    return !name.empty() && find_column(header_, width_, name) == column ? name
+                                                                         : message(column + 1);
   }
 
-  /// The column that an option gives by name or by number.
-  [[nodiscard]] Index column(const std::string& wanted, std::string_view option) const {
-    const auto exact = std::find(header_.begin(), header_.end(), wanted);
-    if (exact != header_.end()) return exact - header_.begin();
-    if (const Index named = find({column_key(wanted)}); named >= 0) return named;
-    const Index number = whole_number(wanted);
-    require(number >= 1 && number <= width_, option, " is ", shown(wanted),
-            ", which is neither in the header nor a column's number from 1 to ", width_);
-    return number - 1;
+  /// The column that the option `member` gives.
+  [[nodiscard]] Index column(const std::string& wanted, const std::string& member) const {
+    return require_column(header_, width_, wanted, options_, member);
   }
+
+  /// The rows of data, one by one.
+  [[nodiscard]] Tokenizer rows() const { return {sample_.file, sample_.dialect, body_}; }
 
   /// Finds the decimal mark of some columns, from the first number that only one mark explains.
   void settle_decimal_mark(const Context& context, const std::vector<Index>& columns) {
@@ -108,7 +136,7 @@ class Table {
     const std::string_view body = sample_.file.substr(body_);
     if (separator != ';' && !contains(body, separator == ',' ? '"' : ',')) return;
     std::string doubt;
-    for (Tokenizer row(sample_.file, sample_.dialect, body_); row.next_row();) {
+    for (Tokenizer row = rows(); row.next_row();) {
       context.check_cancelled();
       for (const Index column : columns) {
         const std::string_view cell = column < row.size() ? row[column].text : "";
@@ -122,8 +150,7 @@ class Table {
         if (doubt.empty()) doubt = message("line ", row.line(), ": ", shown(cell));
       }
     }
-    require(doubt.empty(), doubt,
-            " may have decimals or thousands; pass --decimal . or --decimal ,");
+    if (!doubt.empty()) fail(doubt, " may have decimals or thousands; ", decimal_remedy());
   }
 
   /// A good row has at least `columns` fields.
@@ -156,56 +183,38 @@ class Table {
   /// A cell that must hold a weight.
   [[nodiscard]] double weight(const Tokenizer& row, Index column) const {
     const double value = number(row, column);
-    if (value < 0) row.fail(describe(column), " is ", value, ": a weight must not be negative");
+    if (value < 0 && refuses_negative(options_)) [[unlikely]] {
+      row.fail(describe(column), " is ", value, negative_remedy(options_));
+    }
     return value;
   }
 
- private:
-  /// Whether a cell is also one of the first two in a later row, as a node's name would be.
-  [[nodiscard]] bool recurs(Index index, Index column) const {
-    const std::string_view cell = sample_.rows[index][column];
-    return !cell.empty() &&
-           std::any_of(sample_.rows.begin() + index + 1, sample_.rows.end(),
-                       [&](const SampleRow& row) { return row[0] == cell || row[1] == cell; });
+  /// Whether a cell that should name a node stands for no value. A word such as NA does so where it
+  /// is written unlike the names: bare among quoted ones, or among numbers.
+  [[nodiscard]] CHEEGER_INLINE bool lacks_name(const Tokenizer& row, Index column) const {
+    const Field& field = row[column];
+    return field.text.empty() || (field.whole < 0 && (quotes_text_ || columns_[column].numeric) &&
+                                  is_missing(field.text) && !row.quoted(column));
   }
 
-  /// R writes no heading over its quoted row names.
-  [[nodiscard]] bool lacks_corner(Index index) const {
+  [[noreturn]] void refuse_missing(const Tokenizer& row, Index column) const {
+    const std::string_view cell = row[column].text;
+    row.fail(describe(column), " is ", cell.empty() ? "empty" : shown(cell),
+             ", so a value is missing; use ", remedy(options_, "skip_incomplete", "true"),
+             " to go on without it");
+  }
+
+ private:
+  /// Whether a header is one cell short, and starts with the name of the next row.
+  [[nodiscard]] bool names_rows_below(Index index) const {
     const auto& rows = sample_.rows;
     return index + 1 < std::ssize(rows) && rows[index].size() + 1 == rows[index + 1].size() &&
-           sample_.dialect.separator != ',' && sample_.file[rows[index].begin] == '"' &&
-           sample_.file[rows[index + 1].begin] == '"';
+           rows[index][0] == rows[index + 1][0];
   }
 
-  /// Whether a row has a number in a column of numbers.
-  [[nodiscard]] bool has_data(const SampleRow& row) const {
-    for (Index column = 0; column < std::min(row.size(), width_); ++column) {
-      if (is_numeric(row[column]) && sample_.numeric(column)) return true;
-    }
-    return false;
-  }
-
-  /// A row of words that does not fill the columns.
-  [[nodiscard]] bool is_title(Index index) const {
-    const SampleRow& row = sample_.rows[index];
-    if (is_numeric(row[0]) || recurs(index, 0) || recurs(index, 1) || lacks_corner(index))
-      return false;
-    if (row.size() != width_) return sample_.dialect.separator == ' ' || !has_data(row);
-    for (Index column = 1; column < width_; ++column) {
-      if (row[column].empty() && sample_.filled(column)) return !has_data(row);
-    }
-    return false;
-  }
-
-  /// A row of words over a column of numbers.
-  [[nodiscard]] bool is_header(Index index) const {
-    const SampleRow& row = sample_.rows[index];
-    if (lacks_corner(index)) return true;
-    if (has_data(row) || recurs(index, 0) || (!row[0].empty() && recurs(index, 1))) return false;
-    for (Index column = 0; column < width_; ++column) {
-      if (!row[column].empty() && sample_.numeric(column)) return true;
-    }
-    return false;
+  [[nodiscard]] std::string decimal_remedy() const {
+    return message("use ", remedy(options_, "decimal", "."), " or ",
+                   remedy(options_, "decimal", ","));
   }
 
   void check_width(const Tokenizer& row, Index columns) const {
@@ -218,7 +227,8 @@ class Table {
     row.fail("the row that starts ", shown(row[0].text), " has ", row.size(),
              row.size() == 1 ? " field" : " fields", " where the ",
              header_.empty() ? "first row" : "header", " has ", width_,
-             too_long ? "; quote any cell that holds the separator, or pass --separator"
+             too_long ? "; quote any cell that holds the separator, or use " +
+                            remedy(options_, "separator")
                       : message(", so ", describe(row.size()), " is missing"));
   }
 
@@ -238,15 +248,17 @@ class Table {
     const bool prose = sample_.dialect.separator == ' ';
     if (!row[1].text.starts_with(comment[0]) && (heading || disabled_row || prose)) return;
     fail("line ", line_at(sample_.file, offset), ": ", shown(comment),
-         " may be a comment or a row; pass --comments '", comment[0], "' or --comments ''");
+         " may be a comment or a row; use ",
+         remedy(options_, "comments", std::string(1, comment[0])), " or ",
+         remedy(options_, "comments", ""));
   }
 
   [[noreturn]] void refuse_number(const Tokenizer& row, Index column) const {
     const std::string_view cell = row[column].text;
-    if (cell.empty()) row.fail(describe(column), " is empty, and must hold a number");
+    if (is_missing(cell)) refuse_missing(row, column);
     const bool marks = cell.find_first_of(".,") != std::string_view::npos && is_numeric(cell);
     row.fail(describe(column), " is ", shown(cell),
-             marks ? ", whose marks are ambiguous; pass --decimal . or --decimal ,"
+             marks ? ", whose marks are ambiguous; " + decimal_remedy()
                    : ", which is not a finite number");
   }
 
@@ -254,6 +266,8 @@ class Table {
   ReadOptions options_;
   Index width_;
   Cells header_;
+  std::vector<Column> columns_;
+  bool quotes_text_ = false;  ///< Whether most rows have quotes.
   std::size_t body_ = 0;
   NumberStyle style_;
   std::vector<std::string> notes_;

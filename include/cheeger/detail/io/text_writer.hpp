@@ -60,9 +60,10 @@ class TextWriter {
     if (field.names.numbered()) return put(field.node + 1);
     const std::string_view name = field.names.stored(field.node);
     const auto is_special = [](char c) {
-      return c == ',' || c == ';' || c == '"' || c == '|' || static_cast<unsigned char>(c) < 32;
+      return c == ',' || c == ';' || c == '"' || c == '|' || c == '{' ||
+             static_cast<unsigned char>(c) < 32;
     };
-    const bool quoted = name.empty() || contains(" #%", name[0]) || name.back() == ' ' ||
+    const bool quoted = is_missing(name) || contains(" #%", name[0]) || name.back() == ' ' ||
                         std::any_of(name.begin(), name.end(), is_special);
     if (quoted) put('"');
     if (field.for_spreadsheet && looks_like_formula(name)) put('\'');
@@ -77,6 +78,15 @@ class TextWriter {
   std::vector<char> buffer_ = std::vector<char>(1 << 16);
   std::size_t size_ = 0;
 };
+
+/// Ends a header, or a node's row. A graph with two sides gets a last column that tells them apart.
+inline const char* header_end(const NodeNames& names) {
+  return names.has_sides() ? ",side\n" : "\n";
+}
+
+inline const char* row_end(const NodeNames& names, Index node) {
+  return !names.has_sides() ? "\n" : names.side(node) == 0 ? ",0\n" : ",1\n";
+}
 
 inline bool has_weights(const Graph& graph) {
   return graph.csr().weighted() || graph.weight_unit() != 1;

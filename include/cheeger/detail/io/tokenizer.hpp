@@ -24,6 +24,7 @@ struct Dialect {
   std::string comments = "#%";  ///< The characters that start a comment line.
   bool quotes = true;           ///< Whether a field may be quoted, as in CSV.
   bool empty_rows = false;      ///< Whether a row with nothing in it counts.
+  bool dictionaries = false;    ///< Whether a field that opens with { runs to the end of its line.
 };
 
 struct Field {
@@ -70,6 +71,7 @@ class Tokenizer {
     const auto kind = [&](char c) -> auto& { return kinds_[static_cast<unsigned char>(c)]; };
     for (const char c : dialect.comments) kind(c) = comment;
     if (dialect.quotes) kind('"') = quote;
+    if (dialect.dictionaries) kind('{') = brace;
     kind(' ') = kind('\t') = spaced_ ? blank | field_end : blank;
     if (!spaced_) kind(dialect.separator) = field_end;
     kind('\n') = kind('\r') = line_end | field_end;
@@ -89,11 +91,24 @@ class Tokenizer {
     return false;
   }
 
+  /// Passes the remaining rows, and returns their number.
+  Index skip_rows() {
+    Index count = 0;
+    while (next_row()) ++count;
+    return count;
+  }
+
   [[nodiscard]] Index size() const { return size_; }
   [[nodiscard]] std::span<const Field> fields() const {
     return {fields_.data(), fields_.data() + size_};
   }
   const Field& operator[](Index column) const { return fields_[column]; }
+
+  /// Whether a field was in quotes. It must hold no quote itself.
+  [[nodiscard]] bool quoted(Index column) const {
+    const char* const text = fields_[column].text.data();
+    return text != file_.data() && text[-1] == '"';
+  }
 
   [[nodiscard]] std::size_t row_offset() const { return row_ - file_.data(); }
   [[nodiscard]] std::size_t next_offset() const { return next_ - file_.data(); }
@@ -108,7 +123,14 @@ class Tokenizer {
   }
 
  private:
-  enum Kind : std::uint8_t { blank = 1, field_end = 2, line_end = 4, comment = 8, quote = 16 };
+  enum Kind : std::uint8_t {
+    blank = 1,
+    field_end = 2,
+    line_end = 4,
+    comment = 8,
+    quote = 16,
+    brace = 32
+  };
 
   /// The end of the file counts as the end of a line.
   [[nodiscard]] CHEEGER_INLINE bool is(const char* at, Kind kind) const {
@@ -187,7 +209,8 @@ class Tokenizer {
   const char* read_text(const char* at, Field& field) {
     const char* end = is(at, quote) ? read_quoted(at, field.text) : nullptr;
     if (end == nullptr) {
-      end = find(at, field_end);
+      end = find(at,
+                 is(at, brace) && (at + 1 == end_ || contains("'}", at[1])) ? line_end : field_end);
       const char* last = end;
       while (last > at && is(last - 1, blank)) --last;
       field.text = {at, static_cast<std::size_t>(last - at)};
