@@ -36,8 +36,8 @@ inline void check_values(const cheeger::Eigenpairs& pairs, const std::vector<dou
 template <class Matrix>
 void check_vectors(const cheeger::Eigenpairs& pairs, const Matrix& matrix, double norm) {
   const long k = pairs.values.size();
-  const Eigen::MatrixXd gram = cheeger::detail::product(
-      cheeger::detail::Context(), cheeger::detail::transposed(pairs.vectors), pairs.vectors);
+  const Eigen::MatrixXd gram = cheeger::detail::product(cheeger::detail::Context(),
+                                                        pairs.vectors.transpose(), pairs.vectors);
   CHECK((gram - Eigen::MatrixXd::Identity(k, k)).cwiseAbs().maxCoeff() < 1e-8);
   const Eigen::MatrixXd images = matrix * pairs.vectors;
   for (long i = 0; i < k; ++i) {

@@ -80,7 +80,7 @@ TEST_CASE("A cotangent Laplacian with its mass matrix agrees with a dense solve"
     check_generalized(mesh.stiffness + 500 * mesh.mass, mesh.mass, 5, {Engine::automatic});
   }
   const Elements mesh = shaken_triangles(19, 0);
-  check_generalized(mesh.stiffness, mesh.mass, 40, {Engine::automatic, Engine::shift_invert});
+  check_generalized(mesh.stiffness, mesh.mass, 40, mass_engines);
 }
 
 TEST_CASE("A lumped mass may be a diagonal, with a graph's Laplacian or any other") {

@@ -31,7 +31,7 @@ Eigenpairs rough_spectrum(const Graph& graph, Index k, double tolerance, double 
 }  // namespace
 
 /// `status` receives whether it converged, the iterations and the engine.
-extern "C" void solve(int problem, const Arrays* first, const Arrays* mass, int k, double tolerance,
+extern "C" void solve_ours(int problem, const Arrays* first, const Arrays* mass, int k, double tolerance,
                       int engine, double regularization, double* values, double* errors,
                       int* status) {
   try {

@@ -98,10 +98,23 @@ def grid_with_hub(side: int) -> Problem:
     return Problem("combinatorial", with_hub(grid(side)), 6, truth=truth)
 
 
+def uneven_stars(leaves: int, k: int) -> Problem:
+    """The low vectors are constant on each hub's leaves, so a small quotient has their values."""
+    adjacency = star_of_stars(default_rng(1), leaves)
+    problem = Problem("combinatorial", adjacency, k)
+    inner = adjacency.shape[0] - leaves
+    counts = np.diff(adjacency.indptr)[1:inner] - 1
+    groups = sp.block_diag([sp.identity(inner), adjacency[inner:, 1:inner] / np.sqrt(counts)])
+    problem.truth = np.linalg.eigvalsh((groups.T @ problem.stiffness() @ groups).toarray())[:k]
+    return problem
+
+
 def penalty_boundary(n: int) -> Problem:
     diagonal = np.r_[1e30, np.full(n - 2, 2.0), 1e30]
     truth = 4 * np.sin(np.pi * np.arange(1, 5) / (2 * n - 2)) ** 2
-    return Problem("matrix", sp.csr_matrix(sp.diags(diagonal) - tree(np.arange(n - 1))), 4, truth=truth)
+    return Problem(
+        "matrix", sp.csr_matrix(sp.diags(diagonal) - tree(np.arange(n - 1))), 4, truth=truth
+    )
 
 
 def one_very_negative(n: int) -> Problem:
@@ -150,9 +163,11 @@ def volume(n: int, k: int) -> Problem:
 
 AWKWARD: dict[str, Callable[[], Problem]] = {
     "binary tree": lambda: Problem("normalized", binary_tree(2**18 - 1), 3),
-    "star of stars": lambda: Problem("combinatorial", star_of_stars(default_rng(1), 50_000), 12),
+    "star of stars": lambda: uneven_stars(50_000, 12),
     "penalty boundary": lambda: penalty_boundary(1500),
-    "complete bipartite": lambda: Problem("normalized", complete_bipartite(100_000), 8, truth=np.r_[0, np.ones(7)]),
+    "complete bipartite": lambda: Problem(
+        "normalized", complete_bipartite(100_000), 8, truth=np.r_[0, np.ones(7)]
+    ),
     "faint star 10,000": lambda: Problem("normalized", faint_star(10_000), 3),
     "faint star 100,000": lambda: Problem("normalized", faint_star(100_000), 3),
     "one very negative": lambda: one_very_negative(1500),

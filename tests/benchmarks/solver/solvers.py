@@ -38,7 +38,9 @@ Solver = Callable[[Problem], Answer]
 
 
 class Arrays(ctypes.Structure):
-    _fields_ = [("rows", ctypes.c_int)] + [(x, ctypes.c_void_p) for x in ("starts", "columns", "values")]
+    _fields_ = [("rows", ctypes.c_int)] + [
+        (x, ctypes.c_void_p) for x in ("starts", "columns", "values")
+    ]
 
 
 def arrays(matrix: Sparse | None) -> object:
@@ -59,17 +61,31 @@ def library(name: str) -> ctypes.CDLL:
         path = Path(os.environ.get("CHEEGER_LIBRARIES", scratch)) / f"{name}.so"
         if not path.exists():
             include = f"-I{HERE.parents[2] / 'include'}"
-            subprocess.run(["g++", *flags.split(), include, HERE / f"{name}.cpp", "-o", path], check=True)
+            subprocess.run(
+                ["g++", *flags.split(), include, HERE / f"{name}.cpp", "-o", path], check=True
+            )
         return ctypes.CDLL(path)
 
 
-def ours(problem: Problem, engine: str = "automatic", tolerance: float = TOLERANCE, regularization: float = 0) -> Answer:
+def ours(
+    problem: Problem,
+    engine: str = "automatic",
+    tolerance: float = TOLERANCE,
+    regularization: float = 0,
+) -> Answer:
     values, errors = np.full((2, problem.k), np.nan)
     status = np.zeros(3, np.intc)
-    library("ours").solve(
-        KINDS.index(problem.kind), arrays(problem.matrix), arrays(problem.mass), problem.k,
-        ctypes.c_double(tolerance), ENGINES.index(engine), ctypes.c_double(regularization),
-        values.ctypes, errors.ctypes, status.ctypes
+    library("ours").solve_ours(
+        KINDS.index(problem.kind),
+        arrays(problem.matrix),
+        arrays(problem.mass),
+        problem.k,
+        ctypes.c_double(tolerance),
+        ENGINES.index(engine),
+        ctypes.c_double(regularization),
+        values.ctypes,
+        errors.ctypes,
+        status.ctypes,
     )
     return Answer(values, errors, bool(status[0]), f"{ENGINES[status[2]]} {status[1]}")
 
@@ -96,7 +112,9 @@ def spectra_shift_invert(problem: Problem) -> Answer:
     n = problem.matrix.shape[0]
     mass = sp.identity(n, format="csr") if problem.mass is None else problem.mass
     numbers = [ctypes.c_double(x) for x in (shift_for(problem), TOLERANCE)]
-    library("spectra").solve(arrays(problem.matrix), arrays(mass), problem.k, *numbers, values.ctypes)
+    library("spectra").solve_by_spectra(
+        arrays(problem.matrix), arrays(mass), problem.k, *numbers, values.ctypes
+    )
     return Answer(np.sort(values))
 
 

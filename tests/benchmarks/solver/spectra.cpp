@@ -27,7 +27,7 @@ struct CholeskySolve {
 
 }  // namespace
 
-extern "C" void solve(const Arrays* stiffness, const Arrays* mass, int k, double shift,
+extern "C" void solve_by_spectra(const Arrays* stiffness, const Arrays* mass, int k, double shift,
                       double tolerance, double* values) {
   using Product = Spectra::SparseGenMatProd<double>;
   CholeskySolve op{stiffness->matrix(), mass->matrix(), {}};
@@ -36,6 +36,6 @@ extern "C" void solve(const Arrays* stiffness, const Arrays* mass, int k, double
       op, product, k, std::max(2 * k + 1, 20), shift);
   solver.init();
   if (solver.compute(Spectra::SortRule::LargestMagn, 1000, tolerance) < k) return;
+  if (!solver.eigenvectors().allFinite()) return;
   Eigen::VectorXd::Map(values, k) = solver.eigenvalues();
-  values[0] += 0 * solver.eigenvectors()(0, 0);  // The others return vectors too.
 }

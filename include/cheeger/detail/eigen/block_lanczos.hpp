@@ -54,19 +54,17 @@ class BlockLanczos {
     Vectors next = scratch_.with_rows(op_.size());
     copy_columns(context_, op_.mass_image(context_, panels_.back(), scratch_), width_, next);
     factor_.solve(context_, next, scratch_);
-    const Eigen::MatrixXd overlaps = append(std::move(next), coupled_from_);
-    place(part_of(overlaps, locked_ * width_, 0, column + width_, width_), 0, column, projected_);
+    Eigen::MatrixXd overlaps = append(std::move(next), coupled_from_);
+    projected_.block(0, column, column + width_, width_) = overlaps.bottomRows(column + width_);
     coupled_from_ = std::ssize(panels_) - 2;
   }
 
   [[nodiscard]] KrylovPairs ritz_pairs(Index count) const {
     count = std::min(count, size());
-    Eigen::MatrixXd negated = transposed(part_of(projected_, 0, 0, size(), size()));
-    negated *= -1;
+    Eigen::MatrixXd negated = -projected_.topLeftCorner(size(), size()).transpose();
     DensePairs pairs = dense_eigenpairs(context_, std::move(negated), count);
     pairs.values *= -1;
-    const Eigen::MatrixXd beyond =
-        product(context_, remainder_, part_of(pairs.vectors, size() - width_, 0, width_, count));
+    const Eigen::MatrixXd beyond = product(context_, remainder_, pairs.vectors.bottomRows(width_));
     Eigen::VectorXd residuals(count);
     for (Index j = 0; j < count; ++j)
       residuals[j] = std::sqrt(inner_product(width_, &beyond(0, j), &beyond(0, j)));
@@ -125,7 +123,7 @@ class BlockLanczos {
     std::vector<Vectors> factors(count);
     std::vector<Term> terms{{&panel, nullptr}};
     for (Index p = 0; p < count; ++p) {
-      place(grams[p], (first + p) * width_, 0, overlaps);
+      overlaps.middleRows((first + p) * width_, width_) = grams[p];
       factors[p] = as_factor(grams[p] *= -1, panel);
       terms.push_back({&panels_[first + p], &factors[p], p + 1 == count ? &panel : nullptr});
     }
@@ -148,7 +146,7 @@ class BlockLanczos {
     // A column of exact zeros has nothing to grow from.
     const Index rank = basis.coefficients.cols();
     Eigen::MatrixXd inverse = Eigen::MatrixXd::Zero(width_, width_);
-    if (rank > 0) place(product(context_, transposed(basis.coefficients), gram), 0, 0, inverse);
+    if (rank > 0) inverse.topRows(rank) = product(context_, basis.coefficients.transpose(), gram);
     remainder_ = product(context_, inverse, remainder_);
     const Vectors factor = as_factor(basis.coefficients, panel);
     parallel_chunks(context_, panel.rows(), panel.grain(), [&](Chunk chunk) {

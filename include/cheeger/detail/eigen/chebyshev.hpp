@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <cheeger/detail/eigen/bfloat16_filter.hpp>
+#include <cheeger/detail/eigen/chebyshev_tuning.hpp>
 #include <cheeger/detail/eigen/goal.hpp>
 
 namespace cheeger::detail {
@@ -42,10 +43,10 @@ class ChebyshevEngine {
   /// Filters a block of noise, before any Ritz value is known. Wrong guesses only cost time.
   void filter_noise(double cutoff, double top) {
     Filter filter{cutoff, top};
-    // Of a zero eigenvalue over the noise. A wide block turns dependent sooner.
-    const double log_head_start =
-        6.5 - 1.3 * std::log(std::max(1.0, static_cast<double>(other_.width()) / 16));
-    filter.degree = std::min(20, filter.degree_for(log_dilution() + log_head_start, 0));
+    const double lines = std::max(1.0, static_cast<double>(other_.width()) / cache_line_width);
+    const double log_gain =
+        log_dilution() + Tuning::log_head_start - Tuning::head_start_decay * std::log(lines);
+    filter.degree = std::min(Tuning::most_first_degree, filter.degree_for(log_gain, 0));
     if (bfloat16_) {
       bfloat16_->filter_noise(filter);
       holds_images_ = true;
@@ -60,8 +61,7 @@ class ChebyshevEngine {
   /// bound takes over.
   Outcome run(double top) {
     goal_.filter_top = top;
-    // Residuals that stop falling below this have met rounding error.
-    const double noise = other_.in_float() ? 5e-5 : 1e-14;
+    const double noise = other_.in_float() ? Tuning::float_noise : Tuning::double_noise;
     ProgressWatch watch;
     constexpr double no_shortfall_yet = std::numeric_limits<double>::max();
     for (double previous = no_shortfall_yet;; ++subspace_.iterations) {
@@ -80,29 +80,37 @@ class ChebyshevEngine {
       if (!history_.empty() || previous < no_shortfall_yet) watch.record(context_, shortfall);
       if (shortfall <= 1 && search_left() <= 0 && settled()) return Outcome::converged;
 
-      const bool slow = shortfall > 1 && shortfall > previous / 3;
-      const double seen = last_value() + worst_residual(other_.width()) + 1e-6 * goal_.top;
+      const bool slow = shortfall > 1 && shortfall > previous / Tuning::good_gain;
+      const double seen =
+          last_value() + worst_residual(other_.width()) + Tuning::top_clearance * goal_.top;
       if (seen > top || watch.idle() > 0) goal_.filter_top = top = std::max({top, goal_.top, seen});
       if (const auto reason = reason_to_stop(top, slow)) return *reason;
       const bool at_noise = worst_residual(goal_.count) < noise * goal_.top;
-      const int patience = !at_noise ? 12 : shortfall < 1.5 ? 2 : 0;
+      const int patience = !at_noise                         ? Tuning::patience
+                           : shortfall < Tuning::nearly_done ? Tuning::patience_at_noise
+                                                             : 0;
       if (shortfall > 1 && watch.idle() > patience) return Outcome::stalled;
-      // Within a cluster the values hardly move, so a cutoff lasts.
-      const int least_reach =
-          goal_.policy.verifies && starts_in_cluster() && goal_.straddled(subspace_, 0.05) ? 28 : 8;
+      const int least_reach = goal_.policy.verifies && starts_in_cluster() &&
+                                      goal_.straddled(subspace_, Tuning::cluster_gap)
+                                  ? Tuning::reach_in_cluster
+                                  : Tuning::least_reach;
       const int reach = std::max(degree_, least_reach) * (slow ? 2 : 1);
       Filter filter = plan(top, reach);
       // What holds the pairs back may lie below the cutoff, where the plan does not see it.
       if (slow && watch.idle() > (filter.cutoff > last_value() ? 0 : 1))
         filter.degree = std::max(filter.degree, reach);
+      if (goal_.exhausted(subspace_, work_of(filter))) return Outcome::exhausted;
       filter_ritz_vectors(filter, reach);
       previous = shortfall;
     }
   }
 
  private:
-  /// How much more a round may amplify the lowest vectors than the guards, which they would swamp.
-  [[nodiscard]] double log_headroom() const { return other_.in_float() ? 11 : 22; }
+  using Tuning = ChebyshevTuning;
+
+  [[nodiscard]] double log_headroom() const {
+    return other_.in_float() ? Tuning::float_log_headroom : Tuning::double_log_headroom;
+  }
 
   [[nodiscard]] double worst_residual(Index among) const {
     return *std::max_element(subspace_.residuals.data(), subspace_.residuals.data() + among);
@@ -114,7 +122,7 @@ class ChebyshevEngine {
   /// Whether the first filter has drawn even the guards to values that are set off from the rest.
   [[nodiscard]] bool starts_in_cluster() const {
     return subspace_.iterations == 0 && history_.size() == 1 && goal_.bulk &&
-           last_value() < 0.75 * goal_.bulk->bottom;
+           last_value() < Tuning::set_off * goal_.bulk->bottom;
   }
 
   /// The logarithm of how much smaller than the block's noise any one eigenvector starts.
@@ -140,26 +148,29 @@ class ChebyshevEngine {
 
   [[nodiscard]] bool settled() const {
     // A cutoff far above the guards has amplified more vectors alike than the block can hold.
-    const bool blunt =
-        goal_.policy.verifies && !history_.empty() &&
-        history_.back().cutoff - wanted_value() > 8 * (last_value() - wanted_value()) &&
-        history_.back().rate(wanted_value()) < 0.5;
+    const bool blunt = goal_.policy.verifies && !history_.empty() &&
+                       history_.back().cutoff - wanted_value() >
+                           Tuning::blunt_distance * (last_value() - wanted_value()) &&
+                       history_.back().rate(wanted_value()) < Tuning::blunt_rate;
     return (origin_ != Origin::guesses && !blunt) ||
            goal_.guards_settled(subspace_, subspace_.residuals);
   }
 
   [[nodiscard]] std::optional<Outcome> reason_to_stop(double top, bool slow) const {
     if (goal_.exhausted(subspace_)) return Outcome::exhausted;
-    // Below this, each digit takes more products than the multilevel engine's set-up and cycles.
-    if (goal_.may_switch && std::max(last_value(), -subspace_.values[0]) < 0.004 * goal_.top)
+    if (goal_.may_switch &&
+        std::max(last_value(), -subspace_.values[0]) < Tuning::stiff_share * goal_.top)
       return Outcome::too_stiff;
 
-    const bool no_gap = slow && degree_ >= 40 && goal_.straddled(subspace_, 0.02) &&
-                        last_value() - wanted_value() < 1e-4 * (top - wanted_value());
-    // A block that holds a whole isolated cluster converges at the rate of the gap after it. One
-    // that just fills a cache line pays most for trying.
-    const Index worth = std::max<Index>(other_.width() == 16 ? 400 : 96, 6 * other_.width());
-    const bool within_cluster = starts_in_cluster() && plan(top, 1000).degree > worth;
+    const bool no_gap =
+        slow && degree_ >= Tuning::high_degree && goal_.straddled(subspace_, Tuning::no_gap) &&
+        last_value() - wanted_value() < Tuning::no_gap_in_interval * (top - wanted_value());
+    // A block that holds a whole isolated cluster converges at the rate of the gap after it.
+    const Index worth =
+        std::max<Index>(other_.width() == cache_line_width ? Tuning::degree_to_outgrow_line
+                                                           : Tuning::degree_to_widen,
+                        Tuning::degree_per_vector * other_.width());
+    const bool within_cluster = starts_in_cluster() && plan(top, Tuning::any_reach).degree > worth;
     if (goal_.may_widen && (no_gap || within_cluster)) return Outcome::too_narrow;
     return std::nullopt;
   }
@@ -171,16 +182,16 @@ class ChebyshevEngine {
     const double margin = (top - wanted_value()) * 2 / (reach * reach);
     Filter filter{std::max(last_value(), wanted_value() + margin), top};
     filter.degree = std::max(settled() ? 2 : 3 * reach / 2,
-                             filter.degree_for(search_left() + 0.7, hidden_value()));
+                             filter.degree_for(search_left() + Tuning::log_spare, hidden_value()));
     for (Index i = goal_.null_vectors; i < goal_.count + (goal_.policy.verifies ? 1 : 0); ++i) {
       const double shortfall =
           i < goal_.count ? goal_.shortfall(subspace_, i) : goal_.guard_shortfall(subspace_);
       if (shortfall <= 1) continue;
-      // Without a gap, the error falls only as fast as the residual does.
-      const double power = subspace_.errors[i] < subspace_.residuals[i] ? 1 : 1.5;
-      // A slow filter falls behind its plan, and a round more would cost several products.
+      const double power = subspace_.errors[i] < subspace_.residuals[i] ? 1 : Tuning::gapless_power;
       const double spare =
-          goal_.policy.verifies && filter.rate(subspace_.values[i]) < 0.4 ? 1.3 : 0.7;
+          goal_.policy.verifies && filter.rate(subspace_.values[i]) < Tuning::fast_rate
+              ? Tuning::slow_log_spare
+              : Tuning::log_spare;
       const int degree =
           filter.degree_for(power * std::log(shortfall) + spare, subspace_.values[i]);
       filter.degree = std::max(filter.degree, degree);
@@ -192,7 +203,8 @@ class ChebyshevEngine {
   [[nodiscard]] Index done_count() const {
     if (search_left() > 0 || !settled()) return 0;
     Index done = goal_.null_vectors;
-    while (done < goal_.count - 1 && goal_.shortfall(subspace_, done) < 0.8) ++done;
+    while (done < goal_.count - 1 && goal_.shortfall(subspace_, done) < Tuning::done_shortfall)
+      ++done;
     return done;
   }
 
@@ -203,8 +215,9 @@ class ChebyshevEngine {
     const int period = filter.degree_for(log_headroom(), std::min(subspace_.values[0], 0.0));
     Index finished = 0;
     if (filter.degree > 3 * period / 2) {
-      while (finished < goal_.count - 1 && goal_.shortfall(subspace_, finished) < 0.3 &&
-             subspace_.residuals[finished] < 1e-4 * filter.top) {
+      while (finished < goal_.count - 1 &&
+             goal_.shortfall(subspace_, finished) < Tuning::set_aside_shortfall &&
+             subspace_.residuals[finished] < Tuning::set_aside_residual * filter.top) {
         ++finished;
       }
       // Keeping them out takes dense products, which a few more degrees do not repay.
@@ -219,7 +232,7 @@ class ChebyshevEngine {
     // Rounding leaves noise in proportion to the change, which without a gap far exceeds a
     // residual.
     if (bfloat16_ && finished == 0 &&
-        (!goal_.policy.verifies || filter.rate(wanted_value()) > 0.4)) {
+        (!goal_.policy.verifies || filter.rate(wanted_value()) > Tuning::fast_rate)) {
       bfloat16_->filter_ritz_vectors(filter, as_span(subspace_.values), done);
       holds_images_ = !goal_.policy.verifies;
       return;
@@ -251,9 +264,13 @@ class ChebyshevEngine {
     if (finished > 0) copy_columns(context_, set_aside_, finished, newer);
   }
 
+  [[nodiscard]] double work_of(const Filter& filter) const {
+    return BlockWork(goal_.entries, other_).filter_round(filter.degree);
+  }
+
   void record(const Filter& filter) {
     history_.push_back(filter);
-    subspace_.work += BlockWork(goal_.entries, other_).filter_round(filter.degree);
+    subspace_.work += work_of(filter);
     degree_ = std::max(degree_, filter.degree);
   }
 
@@ -262,10 +279,7 @@ class ChebyshevEngine {
     const auto overlaps = sum_grams(context_, block, 1, [&](Chunk chunk, double* sums) {
       add_gram(context_.isa, chunk, set_aside_, block, op_.block_mass(), Entries::all, sums);
     });
-    Eigen::MatrixXd coefficients = part_of(overlaps[0], 0, 0, finished, block.width());
-    std::transform(coefficients.data(), coefficients.data() + coefficients.size(),
-                   coefficients.data(), std::negate<>());
-    const Vectors factor = as_factor(coefficients, block);
+    const Vectors factor = as_factor(-overlaps[0].topRows(finished), block);
     const std::array terms{Term{&block, nullptr}, Term{&set_aside_, &factor, &block}};
     parallel_chunks(context_, block.rows(), block.grain(),
                     [&](Chunk chunk) { combine(context_.isa, chunk, terms); });

@@ -119,7 +119,7 @@ inline LowestPairs exact_graph_pairs(const Context& context, const Pencil& penci
     pairs.converged =
         pairs.converged && meets_tolerance(pairs, asked, rounding_floor * range.laplacian_top);
     polish(context, on, range, pairs);
-    bound_errors(range, pairs);
+    bound_errors(range, asked.count, pairs);
     return pairs;
   };
   if (is_small_for(pencil.size(), width, request.engine)) {

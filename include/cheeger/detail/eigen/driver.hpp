@@ -44,12 +44,14 @@ class EigenDriver {
     pairs_.engine = first_engine;
     context_.report("eigenvectors", 0);
     if (range_.fits_float()) {
-      searched_ = iterate(Precision::single) == Outcome::converged;
+      const Outcome in_float = iterate(Precision::single);
+      searched_ = in_float == Outcome::converged;
       if (pairs_.complete() && is_finite(pairs_.values)) {
         settle_light_nodes(pencil_, range_, pairs_);
         const Index lowest = policy_.ends_in_double ? pencil_.null_vectors() : request_.count - 1;
         const bool resolved = pairs_.values[lowest] > float_resolution * range_.top;
-        if (pairs_.work > request_.work_limit && !searched_) return finished(false);
+        if (in_float == Outcome::exhausted && request_.work_limit < unlimited_work)
+          return finished(false);
         if (searched_ && resolved && !policy_.ends_in_double) return finished(true);
         if (searched_ && resolved && confirm_in_double()) return finished(true);
         pairs_.vectors = converted(context_, pairs_.vectors, pairs_.columns(), Precision::full);
@@ -80,10 +82,29 @@ class EigenDriver {
   /// A value below this share of the largest has too few digits in float.
   static constexpr double float_resolution = 1e-10;
 
+  /// Float reaches this tolerance, and its values agree with double's to this share.
+  static constexpr double least_float_tolerance = 5e-7;
+  static constexpr double float_agreement = 1e-5;
+  /// Aiming a little lower in float lets the check in double pass at once.
+  static constexpr double float_aim = 0.9;
+  /// Coarse graphs represent the values up to this share of the largest.
+  static constexpr double highest_for_levels = 0.1;
+
+  // The first filter, before any Ritz value is known.
+  /// A bulk that starts above this share of the bound tells where the spectrum ends: this share of
+  /// its width further up.
+  static constexpr double narrow_bulk_bottom = 0.15;
+  static constexpr double bulk_overhang = 0.05;
+  /// Cutting this far into the bulk draws the guards to its edge, where they measure the gap.
+  static constexpr double bulk_cut = 0.08;
+  /// The shares of the top between which that cutoff stays, where the bulk says little.
+  static constexpr double lowest_cutoff = 0.1;
+  static constexpr double highest_cutoff = 0.45;
+
   LowestPairs finished(bool converged) {
     for (Index i = 0; pairs_.engine != Engine::dense && i < pairs_.columns(); ++i)
       pairs_.errors[i] = std::max(pairs_.errors[i], policy_.blind_spot * pairs_.values[i]);
-    bound_errors(range_, pairs_);
+    bound_errors(range_, policy_.verifies ? request_.count : 0, pairs_);
     pairs_.converged = converged;
     return std::move(pairs_);
   }
@@ -100,7 +121,7 @@ class EigenDriver {
   /// they meet the goal, and its values prove right.
   bool confirm_in_double() {
     const Goal aim = goal(Precision::full);
-    if (request_.tolerance < 5e-7 || aim.shortfall(pairs_) > 1) return false;
+    if (request_.tolerance < least_float_tolerance || aim.shortfall(pairs_) > 1) return false;
     Subspace exact{{pencil_.size(), request_.count + 1, Precision::full}};
     const Index width = exact.vectors.width();
     copy_columns(context_, pairs_.vectors, width, exact.vectors);
@@ -110,7 +131,7 @@ class EigenDriver {
     exact.errors = pairs_.errors.head(width);
     for (Index i = pencil_.null_vectors(); i < request_.count; ++i) {
       const double before = pairs_.values[i];
-      if (std::abs(exact.values[i] - before) > 1e-5 * before) return false;
+      if (std::abs(exact.values[i] - before) > float_agreement * before) return false;
     }
     if (aim.shortfall(exact) > 1) return false;
     static_cast<Subspace&>(pairs_) = std::move(exact);
@@ -121,12 +142,12 @@ class EigenDriver {
 
   [[nodiscard]] Goal goal(Precision precision) const {
     const bool in_float = precision == Precision::single;
-    // Aiming a little lower in float lets the check in double pass at once.
     const bool aim_lower = in_float && policy_.ends_in_double;
     return {.policy = policy_,
             .count = request_.count,
             .null_vectors = pencil_.null_vectors(),
-            .tolerance = aim_lower ? std::max(0.9 * request_.tolerance, 4e-7) : request_.tolerance,
+            .tolerance = aim_lower ? float_aim * std::max(request_.tolerance, least_float_tolerance)
+                                   : request_.tolerance,
             .top = range_.top,
             .rounding_scale = range_.laplacian_top,
             .error_floor = in_float ? float_floor : double_floor,
@@ -138,12 +159,11 @@ class EigenDriver {
             .may_switch = request_.engine == Engine::automatic};
   }
 
-  /// A filter's product waits for a cache line on each edge, so a full line costs little more.
   [[nodiscard]] Index first_width() const {
     const Index width = policy_.width_for(request_.count);
     const bool fill_line =
         pairs_.engine == Engine::chebyshev && policy_.verifies && pencil_.size() > light_grain;
-    return fill_line ? std::max<Index>(width, 16) : width;
+    return fill_line ? std::max(width, cache_line_width) : width;
   }
 
   Outcome iterate(Precision precision) {
@@ -174,10 +194,11 @@ class EigenDriver {
     }
   }
 
-  /// Coarse graphs represent only low eigenvectors, and a rough solve would not notice.
+  /// A rough solve would not notice.
   [[nodiscard]] bool is_too_high_for_levels() const {
     const Index needed = request_.count - (request_.last_marks_gap && request_.count > 1 ? 2 : 1);
-    return !policy_.verifies && pairs_.complete() && pairs_.values[needed] > 0.1 * range_.top;
+    return !policy_.verifies && pairs_.complete() &&
+           pairs_.values[needed] > highest_for_levels * range_.top;
   }
 
   [[nodiscard]] bool guessed() const { return request_.start.size() > 0; }
@@ -200,16 +221,18 @@ class EigenDriver {
     if (op.rows().far_targets && pairs_.vectors.in_float() &&
         op.size() * pairs_.vectors.width() > floats_in_cache)
       engine.allow_bfloat16(op.rows());
-    const bool bulk_is_narrow = bulk.bottom > 0.15 * aim.top && aim.null_vectors == 1;
-    const double top = bulk_is_narrow ? std::min(aim.top, bulk.top + 0.05 * bulk.width()) : aim.top;
+    const bool bulk_is_narrow = bulk.bottom > narrow_bulk_bottom * aim.top && aim.null_vectors == 1;
+    const double top =
+        bulk_is_narrow ? std::min(aim.top, bulk.top + bulk_overhang * bulk.width()) : aim.top;
     if (fresh && guessed()) {
       pairs_.vectors = guesses();
     } else if (fresh) {
       fill_start(context_, op.mass(), aim.null_vectors, 0, 0, pairs_.vectors);
 
-      // Cutting into the bulk a little draws the guards to its edge, where they measure the gap.
-      const double cutoff = bulk.bottom + 0.08 * bulk.width();
-      engine.filter_noise(std::clamp(cutoff, 0.1 * top, std::max(0.45 * top, bulk.centre())), top);
+      const double cutoff = bulk.bottom + bulk_cut * bulk.width();
+      engine.filter_noise(
+          std::clamp(cutoff, lowest_cutoff * top, std::max(highest_cutoff * top, bulk.centre())),
+          top);
     }
 
     // A long filter would magnify what lies above a guessed top, until it displaced a wanted pair.

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include <cheeger/detail/eigen/trees.hpp>
 #include <cheeger/detail/eigen/work.hpp>
 #include <cheeger/detail/graph/csr.hpp>
 
@@ -31,7 +32,8 @@ struct Fill {
 /// whole (George, 1973).
 class FillEstimator {
  public:
-  explicit FillEstimator(const Csr& graph) : graph_(graph), state_(graph.nodes(), State::unseen) {}
+  explicit FillEstimator(const Csr& graph)
+      : graph_(graph), state_(graph.nodes()), degrees_(row_sizes(graph)) {}
 
   Fill estimate() && {
     const auto n = static_cast<double>(graph_.nodes());
@@ -72,23 +74,19 @@ class FillEstimator {
   double remove_hubs_and_trees() {
     const Index n = graph_.nodes();
     const Index hub_degree = std::max(static_cast<Index>(std::sqrt(n)), 8 * graph_.entries() / n);
-    degrees_.resize(n);
-    queue_.reserve(n);
-    const auto remove = [&](Index node) {
-      state_[node] = State::done;
-      queue_.push_back(static_cast<Node>(node));
-    };
+    const auto ignore = [](Node, Node) {};
+    peel_trees(graph_, degrees_, ignore);
     double hubs = 0;
     for (Index node = 0; node < n; ++node) {
-      degrees_[node] = static_cast<Node>(graph_.row_size(node));
-      hubs += static_cast<double>(degrees_[node] > hub_degree);
-      if (degrees_[node] > hub_degree || degrees_[node] <= 1) remove(node);
+      if (degrees_[node] <= hub_degree) continue;
+      ++hubs;
+      degrees_[node] = 0;
+      for (const Node neighbour : graph_.neighbours(node))
+        degrees_[neighbour] -= static_cast<Node>(degrees_[neighbour] > 0);
     }
-    for (std::size_t head = 0; head < queue_.size(); ++head) {
-      for (const Node neighbour : graph_.neighbours(queue_[head])) {
-        if (--degrees_[neighbour] == 1 && state_[neighbour] != State::done) remove(neighbour);
-      }
-    }
+    if (hubs > 0) peel_trees(graph_, degrees_, ignore);
+    for (Index node = 0; node < n; ++node)
+      state_[node] = degrees_[node] > 0 ? State::unseen : State::done;
     return hubs;
   }
 

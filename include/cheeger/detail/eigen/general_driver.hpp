@@ -56,7 +56,7 @@ inline SpectrumEnds spectrum_ends(const Context& context, const Operator& op) {
     std::swap(current, next);
   } while (++steps < most_steps && beta > 0);
   const DensePairs pairs =
-      dense_eigenpairs(context, part_of(tridiagonal, 0, 0, steps, steps), steps);
+      dense_eigenpairs(context, tridiagonal.topLeftCorner(steps, steps), steps);
   return {pairs.values[0], pairs.values[steps - 1], beta};
 }
 
@@ -173,7 +173,8 @@ inline EigenRequest checked_request(Index k, Index n, const EigenOptions& option
           .start = options.start};
 }
 
-inline Eigenpairs wanted_pairs(const Context& context, const LowestPairs& pairs, Index k) {
+inline Eigenpairs wanted_pairs(const Context& context, LowestPairs pairs, Index k) {
+  spread_errors(k, pairs);
   Eigenpairs result{pairs.values.head(k),
                     pairs.vectors.left_columns(k),
                     pairs.residuals.head(k),

@@ -29,6 +29,13 @@ enum class Outcome {
 inline constexpr double product_rounding = 2e-14;
 inline constexpr double dense_rounding = 1e-15;
 
+/// The floats in a cache line. A product waits for one on each edge, so a full line costs little
+/// more.
+inline constexpr Index cache_line_width = 16;
+
+/// A residual, relative to the matrix's norm, may be this many times the tolerance.
+inline constexpr double residual_allowance = 10;
+
 struct Interval {
   double bottom;
   double top;
@@ -57,19 +64,22 @@ struct Goal {
 
   [[nodiscard]] double least_error() const { return error_floor * rounding_scale; }
 
-  [[nodiscard]] bool exhausted(const Subspace& subspace) const {
-    return subspace.iterations >= max_iterations || subspace.work > work_limit;
+  /// `work_ahead` is what the engine expects still to need.
+  [[nodiscard]] bool exhausted(const Subspace& subspace, double work_ahead = 0) const {
+    return subspace.iterations >= max_iterations || subspace.work + work_ahead > work_limit;
   }
 
   /// Without a gap, a residual counts this many times over. A vector may then be spread over many
   /// equal eigenvalues, and a slightly lower one adds only its small share to the residual.
   [[nodiscard]] double caution(const Subspace& subspace, Index i) const {
+    constexpr double deviations = 5;  // By which chance may make that share smaller.
+    constexpr double most_caution = 30;
     const Vectors& vectors = subspace.vectors;
     const double share = static_cast<double>(vectors.width()) / static_cast<double>(vectors.rows());
     const bool at_rounding_level = subspace.residuals[i] < product_rounding * rounding_scale;
     return !policy.verifies || i >= count || at_rounding_level
                ? 1
-               : std::min(30.0, 5 / std::sqrt(share));
+               : std::min(most_caution, deviations / std::sqrt(share));
   }
 
   /// What a value's error is measured against. In a dense graph every value lies near the bulk, and
@@ -89,14 +99,15 @@ struct Goal {
     // A value this small may be the dense step's rounding error, and says nothing of the true one.
     if (std::abs(subspace.values[count - 1]) < dense_rounding * rounding_scale)
       return least_error();
+    constexpr double gap_share = 0.2;
     const bool marks_gap = last_marks_gap && i == count - 1 && i > 0;
     return std::max({tolerance * std::max(scale_of(subspace.values[i]), negligible), least_error(),
-                     marks_gap ? (subspace.values[i] - subspace.values[i - 1]) / 5 : 0});
+                     marks_gap ? gap_share * (subspace.values[i] - subspace.values[i - 1]) : 0});
   }
 
   /// The factor by which pair i's residual has yet to fall; at most 1 when it is done.
   [[nodiscard]] double shortfall(const Subspace& subspace, Index i) const {
-    const double allowed_residual = 10 * tolerance * top;
+    const double allowed_residual = residual_allowance * tolerance * top;
     return std::max(std::sqrt(subspace.errors[i] / allowed_error(subspace, i)),
                     subspace.residuals[i] / allowed_residual);
   }
@@ -119,9 +130,12 @@ struct Goal {
   /// A guard that is still on the move could be on its way below the wanted values.
   [[nodiscard]] bool guards_settled(const Subspace& subspace, const Eigen::VectorXd& radii) const {
     const Eigen::VectorXd& values = subspace.values;
+    // It has settled within either of these shares.
+    constexpr double gap_share = 0.25;
+    constexpr double value_share = 0.01;
     for (Index guard = count; guard < values.size(); ++guard) {
-      const double room = std::max(
-          {(values[guard] - values[count - 1]) / 4, 0.01 * std::abs(values[guard]), least_error()});
+      const double room = std::max({gap_share * (values[guard] - values[count - 1]),
+                                    value_share * std::abs(values[guard]), least_error()});
       const bool is_zero = null_vectors > 0 && values[guard] <= room;
       if (radii[guard] > room && !is_zero) return false;
     }
@@ -140,14 +154,17 @@ struct Goal {
 /// over the gap to the spectrum outside the block is sharper where there is a gap.
 inline Eigen::VectorXd ritz_errors(const Subspace& subspace, const Goal& goal) {
   const Eigen::VectorXd& values = subspace.values;
+  // The gap is itself an estimate, and a poor one where values crowd together.
+  constexpr double usual_safety = 2;
+  constexpr double crowded_safety = 6;
+  constexpr double crowded_gap = 1e-3;
   const Eigen::VectorXd& radii = subspace.residuals;
   double outside = std::numeric_limits<double>::lowest();
   for (Index i = 0; i < values.size(); ++i) outside = std::max(outside, values[i] - radii[i]);
   Eigen::VectorXd errors = radii;
   for (Index i = 0; i < values.size(); ++i) {
     const double gap = outside - values[i];
-    // The gap is itself an estimate, and a poor one where values crowd together.
-    const double safety = gap < 1e-3 * std::abs(values[i]) ? 6 : 2;
+    const double safety = gap < crowded_gap * std::abs(values[i]) ? crowded_safety : usual_safety;
     const double caution = goal.caution(subspace, i);
     errors[i] *= caution * gap > safety * radii[i] ? safety * radii[i] / gap : caution;
   }
@@ -159,7 +176,7 @@ class ProgressWatch {
  public:
   void record(const Context& context, double shortfall) {
     first_ = std::max(first_, shortfall);
-    idle_ = shortfall < 0.7 * best_ ? 0 : idle_ + 1;
+    idle_ = shortfall < real_gain * best_ ? 0 : idle_ + 1;
     if (idle_ == 0) best_ = shortfall;
     context.report("eigenvectors", best_ <= 1 ? 1 : 1 - std::log(best_) / std::log(first_));
   }
@@ -167,7 +184,7 @@ class ProgressWatch {
   /// A value that falls into the block raises the shortfall, and is a gain all the same.
   void record(const Context& context, double shortfall, const Eigen::VectorXd& values) {
     const double sum = std::reduce(values.data(), values.data() + values.size());
-    if (sum < 0.999 * sum_) {
+    if (sum < real_fall * sum_) {
       sum_ = sum;
       idle_ = -1;
       best_ = std::max(best_, shortfall);
@@ -178,7 +195,15 @@ class ProgressWatch {
   /// The iterations since the last real gain.
   [[nodiscard]] int idle() const { return idle_; }
 
+  /// The least that it would take to finish at the pace since that gain.
+  [[nodiscard]] double iterations_ahead() const {
+    return std::max(idle_ - 1, 0) * std::max(0.0, std::log(best_) / -std::log(real_gain));
+  }
+
  private:
+  static constexpr double real_gain = 0.7;    ///< In the shortfall.
+  static constexpr double real_fall = 0.999;  ///< In the sum of the values.
+
   double first_ = 2;
   double best_ = std::numeric_limits<double>::max();
   double sum_ = std::numeric_limits<double>::max();

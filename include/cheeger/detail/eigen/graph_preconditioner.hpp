@@ -66,9 +66,10 @@ class GraphPreconditioner {
       goal.may_widen = false;
       goal.error_floor = float_residual_floor;
       const PencilOperator in_float(context_, pencil_, pairs.vectors);
-      if (iterate(in_float, hierarchy, shift, goal, probing_steps, pairs) == Outcome::converged)
-        probing_steps = 0;
+      const Outcome outcome = iterate(in_float, hierarchy, shift, goal, probing_steps, pairs);
+      if (outcome == Outcome::converged) probing_steps = 0;
       pairs.vectors = converted(context_, pairs.vectors, width, Precision::full);
+      if (outcome == Outcome::exhausted && goal.work_limit < unlimited_work) return outcome;
     }
     return driver.widening(
         [&] { return iterate(op, hierarchy, shift, driver.goal(), probing_steps, pairs); });

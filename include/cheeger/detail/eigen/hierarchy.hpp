@@ -3,17 +3,21 @@
 // Ever coarser versions of a pencil, down to one that a dense solve can take.
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include <cheeger/detail/core/order.hpp>
 #include <cheeger/detail/eigen/dense.hpp>
 #include <cheeger/detail/eigen/prolongator.hpp>
+#include <cheeger/detail/eigen/trees.hpp>
 
 namespace cheeger::detail {
 
 /// A low value, over a sample of nodes, of the strongest edge's weight for each unit of mass.
 inline double typical_strength(const Pencil& pencil) {
-  return sampled_quantile(pencil.size(), 257, 0.25, [&](Index node) {
+  constexpr Index samples = 257;
+  constexpr double low = 0.25;
+  return sampled_quantile(pencil.size(), samples, low, [&](Index node) {
     double strongest = 0;
     pencil.graph.for_each_neighbour(
         node, [&](Node, double weight) { strongest = std::max(strongest, weight); });
@@ -64,10 +68,10 @@ class Hierarchy {
   /// Coarsens until a level is small for a block of this width, or will not shrink.
   Hierarchy(const Context& context, const Pencil& finest, Index width, double smoothing_budget)
       : finest_(finest),
-        // Smoothing saves iterations, and so is worth more to a wide block.
-        smoothing_budget_(smoothing_budget * (width > 24 ? 3 : 1) *
+        fork_sizes_(fork_sizes(finest.graph)),
+        smoothing_budget_(smoothing_budget * (width > wide_block ? wide_block_factor : 1) *
                           static_cast<double>(finest.graph.entries())) {
-    const Index small = std::max<Index>(64, std::min<Index>(5 * width, 640));
+    const Index small = std::clamp(last_rows_per_vector * width, fewest_last_rows, most_last_rows);
     while (last().size() > small) {
       if (!coarsen(context)) return;
     }
@@ -94,23 +98,61 @@ class Hierarchy {
   }
 
  private:
+  /// Smoothing saves iterations, and so is worth more to a wide block.
+  static constexpr Index wide_block = 24;
+  static constexpr double wide_block_factor = 3;
+  /// The last level is large enough to start a block, and small enough for a dense solve.
+  static constexpr Index last_rows_per_vector = 5;
+  static constexpr Index fewest_last_rows = 64;
+  static constexpr Index most_last_rows = 640;
+  static constexpr int high_degree = 8;
+  /// The weakest edge that may join a group, beside a typical one. Each is tried until the groups
+  /// are at most this share of the nodes.
+  static constexpr std::array strength_shares{0.25, 0.01, 0.0};
+  static constexpr double good_shrinkage = 0.7;
+  static constexpr double least_shrinkage = 0.9;
+
   [[nodiscard]] Pencil last() const { return pencil(levels() - 1); }
+
+  /// Where large trees branch, all of a low eigenvector's change lies in a few edges, which no
+  /// group may hide. These labels keep each such fork alone, until the groups are as large as its
+  /// branches.
+  [[nodiscard]] Buffer<Node> fork_labels() const {
+    constexpr Index groups_per_branch = 16;  // So at most one node in 16 stays alone.
+    const Index large = groups_per_branch * finest_.size() / last().size();
+    Buffer<Node> labels;
+    for (Node node = 0; node < std::ssize(fork_sizes_); ++node) {
+      if (fork_sizes_[node] <= large) continue;
+      labels.resize(fork_sizes_.size(), 0);
+      labels[node] = node + 1;
+    }
+    return labels;
+  }
 
   bool coarsen(const Context& context) {
     const Pencil fine = last();
     // Low eigenvectors vary within the large neighbourhoods of a well-connected graph.
-    const bool well_connected = levels() == 1 && fine.graph.entries() > 8 * fine.size();
+    const bool well_connected = levels() == 1 && fine.graph.entries() > high_degree * fine.size();
     // Weakly attached groups carry low eigenvectors, so they stay apart while others can merge.
     const double typical = typical_strength(fine);
     const Index before = levels();
-    for (const double share : {0.25, 0.01, 0.0}) {
+    Buffer<Node> labels = fork_labels();
+    for (const double share : strength_shares) {
       const Aggregation aggregation =
           aggregate(context, fine.graph,
                     {.mass = fine.mass,
-                     .group_size = well_connected ? 8 : whole_neighbourhood,
-                     .min_strength = share * typical});
-      if (10 * aggregation.count() > (share > 0 ? 7 : 9) * fine.size()) continue;
+                     .group_size = well_connected ? high_degree : whole_neighbourhood,
+                     .min_strength = share * typical,
+                     .labels = labels});
+      labels.clear();
+      if (static_cast<double>(aggregation.count()) >
+          (share > 0 ? good_shrinkage : least_shrinkage) * static_cast<double>(fine.size()))
+        continue;
       coarse_.push_back(level_of(context, fine, aggregation));
+      Buffer<Node> sizes(fork_sizes_.empty() ? 0 : aggregation.count());
+      for (Index group = 0; group < std::ssize(sizes); ++group)
+        sizes[group] = fork_sizes_[aggregation.seeds[group]];
+      fork_sizes_ = std::move(sizes);
       break;
     }
     return levels() > before;
@@ -136,6 +178,7 @@ class Hierarchy {
   }
 
   Pencil finest_;
+  Buffer<Node> fork_sizes_;  ///< For each node of the last level.
   double smoothing_budget_;
   std::vector<CoarseLevel> coarse_;
   DensePairs coarsest_;

@@ -44,7 +44,7 @@ class Lobpcg {
         const bool searched =
             probing_steps == 0 || (done >= probing_steps && goal.guards_settled(subspace_, radii));
         if (shortfall <= 1 && searched) return Outcome::converged;
-        if (const auto reason = reason_to_stop(goal, done, watch.idle())) return *reason;
+        if (const auto reason = reason_to_stop(goal, done, watch)) return *reason;
       }
       step(true);
       subspace_.work += BlockWork(goal.entries, x_).lobpcg_step();
@@ -63,10 +63,10 @@ class Lobpcg {
     with_change_.clear();
     if (!remember_change) return;
     Eigen::MatrixXd change = ritz.coefficients;
-    place(Eigen::MatrixXd::Zero(width_, width_), 0, 0, change);
+    change.topRows(width_).setZero();
     Eigen::MatrixXd both(change.rows(), 2 * width_);
-    place(ritz.coefficients, 0, 0, both);
-    place(change, 0, width_, both);
+    both.block(0, 0, both.rows(), width_) = ritz.coefficients;
+    both.block(0, width_, both.rows(), width_) = change;
     for (const Eigen::MatrixXd& gram : grams)
       with_change_.push_back(sandwich(context_, both, gram, change));
   }
@@ -158,8 +158,11 @@ class Lobpcg {
   static constexpr double narrow_gap = 0.05;
   static constexpr double fair_gap = 0.2;
 
-  [[nodiscard]] std::optional<Outcome> reason_to_stop(const Goal& goal, int done, int idle) const {
-    if (goal.exhausted(subspace_)) return Outcome::exhausted;
+  [[nodiscard]] std::optional<Outcome> reason_to_stop(const Goal& goal, int done,
+                                                      const ProgressWatch& watch) const {
+    const int idle = watch.idle();
+    const double ahead = watch.iterations_ahead() * BlockWork(goal.entries, x_).lobpcg_step();
+    if (goal.exhausted(subspace_, ahead)) return Outcome::exhausted;
     const bool no_gap = done >= long_run ? goal.straddled(subspace_, fair_gap)
                                          : idle >= short_patience && !x_.in_float() &&
                                                goal.straddled(subspace_, narrow_gap);
@@ -187,13 +190,13 @@ class Lobpcg {
     for (Index kind = 0; kind < 2; ++kind) {
       Eigen::MatrixXd& gram = grams[kind];
       gram.resize(parts() * w, parts() * w);
-      place(own_[kind], 0, 0, gram);
-      place(with_w[kind], 0, w, gram);
-      place(with_w[2 + kind], w, w, gram);
+      gram.block(0, 0, w, w) = own_[kind];
+      gram.block(0, w, w, w) = with_w[kind];
+      gram.block(w, w, w, w) = with_w[2 + kind];
       if (parts() == 3) {
-        place(part_of(with_change_[kind], 0, 0, w, w), 0, 2 * w, gram);
-        place(transposed(with_w[4 + kind]), w, 2 * w, gram);
-        place(part_of(with_change_[kind], w, 0, w, w), 2 * w, 2 * w, gram);
+        gram.block(0, 2 * w, w, w) = with_change_[kind].topRows(w);
+        gram.block(w, 2 * w, w, w) = with_w[4 + kind].transpose();
+        gram.block(2 * w, 2 * w, w, w) = with_change_[kind].bottomRows(w);
       }
       mirror_upper_triangle(gram);
     }
@@ -204,7 +207,7 @@ class Lobpcg {
   void update(const Eigen::MatrixXd& coefficients, bool remember_change) {
     std::array<Vectors, 3> factors;
     for (Index part = 0; part < parts(); ++part) {
-      factors[part] = as_factor(part_of(coefficients, part * width_, 0, width_, width_), x_);
+      factors[part] = as_factor(coefficients.middleRows(part * width_, width_), x_);
     }
     if (remember_change && change_.rows() == 0) change_ = x_.with_rows(rows_);
     const std::array terms{Term{&change_, &factors[2]},

@@ -33,7 +33,7 @@ class MatrixFreeOperator final : public Operator {
     const Eigen::MatrixXd y = times(x);
     const double largest = std::max(largest_in_column(y, 0), largest_in_column(y, 1));
     if (largest > 0) scale_ = largest;
-    const Eigen::MatrixXd form = product(context, transposed(x), y);
+    const Eigen::MatrixXd form = product(context, x.transpose(), y);
     require(
         std::abs(form(0, 1) - form(1, 0)) / scale_ <= 1e-6 * std::sqrt(static_cast<double>(size)),
         "the operator is not symmetric");

@@ -26,7 +26,7 @@ inline LowestPairs judged(const Context& context, const Pencil& pencil, const Ei
       context, x, x.width(),
       [&](Chunk chunk, double* sums) { add_column_dots(chunk, x, x, weights, sums); });
   // A vector that lies on empty rows alone meets no entry at all.
-  const double least = dense_rounding * typical_row_norm(pencil);
+  const double least = product_rounding * typical_row_norm(pencil);
   for (Index i = 0; i < request.count; ++i) {
     const double floor = std::max(product_rounding * sizes[i], least);
     const double allowed = std::max(request.tolerance * std::abs(pairs.values[i]), floor);

@@ -85,6 +85,14 @@ class MultigridLobpcg final : public Lobpcg {
   /// values where ‖r‖ cannot.
   [[nodiscard]] const Eigen::VectorXd& energy() const { return energy_; }
 
+  /// The radius around each value within which a true one lies.
+  [[nodiscard]] Eigen::VectorXd radii() const {
+    Eigen::VectorXd radii(width_);
+    for (Index i = 0; i < width_; ++i)
+      radii[i] = std::sqrt(energy_[i] * (std::abs(subspace_.values[i]) + shift_));
+    return radii;
+  }
+
  private:
   [[nodiscard]] const PencilOperator& op() const { return cycle_.op(level_); }
   [[nodiscard]] const SparseProduct& rows() const { return op().rows(); }
@@ -98,13 +106,10 @@ class MultigridLobpcg final : public Lobpcg {
   Eigen::VectorXd measure(const Goal& goal) override {
     constexpr double safety = 3;  // The V-cycle is no exact inverse.
     Eigen::VectorXd& values = subspace_.values;
-    Eigen::VectorXd radii(width_);
+    for (Index i = 0; i < width_; ++i) values[i] = std::abs(own_[0](i, i) / own_[1](i, i));
+    Eigen::VectorXd radii = this->radii();
     double outside = 0;
-    for (Index i = 0; i < width_; ++i) {
-      values[i] = std::abs(own_[0](i, i) / own_[1](i, i));
-      radii[i] = std::sqrt(energy_[i] * (values[i] + shift_));
-      outside = std::max(outside, values[i] - radii[i]);
-    }
+    for (Index i = 0; i < width_; ++i) outside = std::max(outside, values[i] - radii[i]);
     subspace_.errors.resize(width_);
     for (Index i = 0; i < width_; ++i) {
       const double gap = outside - values[i];

@@ -38,8 +38,9 @@ class MultilevelEngine {
     const Index first = start_on_coarse_level();
     for (Index level = first; level > 0; --level) {
       // Small levels cost little, and are where a missing vector is easiest to find.
-      if (level == first || size(level) <= std::max(40 * width_, size(0) / 200)) {
-        iterate_roughly(rough, level == first ? 30 : 6, false);
+      if (level == first ||
+          size(level) <= std::max(small_rows_per_vector * width_, size(0) / small_share)) {
+        iterate_roughly(rough, level == first ? steps_on_first_level : steps_on_small_level, false);
       } else {
         lobpcg_.precondition(width_);
         lobpcg_.step(false);
@@ -60,6 +61,11 @@ class MultilevelEngine {
   }
 
  private:
+  static constexpr Index small_rows_per_vector = 40;
+  static constexpr Index small_share = 200;  ///< A level this many times below the finest is small.
+  static constexpr int steps_on_first_level = 30;
+  static constexpr int steps_on_small_level = 6;
+
   [[nodiscard]] Index size(Index level) const { return hierarchy_.pencil(level).size(); }
   [[nodiscard]] int steps_left() const { return goal_.max_iterations - subspace_.iterations; }
 
@@ -67,8 +73,10 @@ class MultilevelEngine {
   [[nodiscard]] double shift() const {
     const double highest =
         subspace_.complete() ? subspace_.values[width_ - 1] : hierarchy_.estimate(width_);
+    // Rounding a vector raises its value by ε² of the norm, and the shift must stay clear of that.
+    constexpr double clearance = 1e3;
     const double epsilon = epsilon_of(subspace_.vectors);
-    return std::max(shift_share * highest, 1e3 * epsilon * epsilon * goal_.rounding_scale);
+    return std::max(shift_share * highest, clearance * epsilon * epsilon * goal_.rounding_scale);
   }
 
   /// Puts Ritz vectors on the coarsest level that has room for LOBPCG, and returns that level.
@@ -96,6 +104,7 @@ class MultilevelEngine {
   /// Takes each step to halve the errors that it started from, which saves a last V-cycle. The
   /// residuals are those from before that step. A coarse level's first step probes.
   Outcome iterate_roughly(const Goal& goal, int most_steps, bool finest) {
+    constexpr int patience = 6;
     ProgressWatch watch;
     for (int done = 0; done < most_steps; ++done) {
       const bool probing = !finest && done == 0;
@@ -108,11 +117,10 @@ class MultilevelEngine {
         ++subspace_.iterations;
         watch.record(context_, shortfall);
       }
-      if (shortfall <= 1 && !probing) {
-        subspace_.errors *= 4;  // From likely errors to safe ones.
-        return Outcome::converged;
-      }
-      if (watch.idle() >= 6) return Outcome::stalled;
+      // Those errors are likely. Where values crowd together, only the radii are safe.
+      subspace_.errors = lobpcg_.radii();
+      if (shortfall <= 1 && !probing) return Outcome::converged;
+      if (watch.idle() >= patience) return Outcome::stalled;
     }
     return Outcome::exhausted;
   }

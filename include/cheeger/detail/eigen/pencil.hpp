@@ -85,7 +85,8 @@ inline double lower_bound_of(const Pencil& pencil) {
 /// The size of a row of M⁻¹K, from a sample that hubs and penalties do not sway. It is positive.
 inline double typical_row_norm(const Pencil& pencil) {
   constexpr Index samples = 257;
-  for (const double share : {0.5, 1.0}) {
+  constexpr double low = 0.05;  // Most rows of a thin body may be penalties.
+  for (const double share : {low, 0.5, 1.0}) {
     const double size = sampled_quantile(pencil.size(), samples, share, [&](Index node) {
       return pencil.row_norm(node) / pencil.mass[node];
     });

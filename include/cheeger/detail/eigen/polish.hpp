@@ -16,6 +16,8 @@ namespace cheeger::detail {
 /// its neighbours, by the eigenvector equation.
 inline void settle_light_nodes(const Pencil& pencil, const PencilRange& range, Subspace& subspace) {
   constexpr double light = 1e-6;
+  constexpr double least_pivot = 0.1;  // Of the diagonal. A smaller one would amplify errors.
+  constexpr double notable_entry = 1e-4;
   if (range.lightest >= light * range.heaviest) return;
   const Buffer<double>& degrees = pencil.graph.degrees;
   const double light_degree = light * *std::max_element(degrees.begin(), degrees.end());
@@ -30,7 +32,8 @@ inline void settle_light_nodes(const Pencil& pencil, const PencilRange& range, S
       const double pivot = pencil.diagonal(u) - subspace.values[column] * pencil.mass[u];
       const double own = subspace.vectors.at(u, column);
       // An entry that does count is as accurate as the rest of its vector.
-      if (pivot < 0.1 * pencil.diagonal(u) || std::abs(own) * std::sqrt(pencil.mass[u]) > 1e-4)
+      if (pivot < least_pivot * pencil.diagonal(u) ||
+          std::abs(own) * std::sqrt(pencil.mass[u]) > notable_entry)
         continue;
       double sum = 0;
       pencil.graph.for_each_neighbour(
@@ -44,20 +47,24 @@ inline void settle_light_nodes(const Pencil& pencil, const PencilRange& range, S
 /// again among those far below it, where sums over edges are still accurate.
 inline void separate_tiny_values(const Context& context, const Operator& op, Index null_vectors,
                                  double resolved_to, Subspace& subspace) {
+  constexpr double tiny_share = 1e-5;        // Leaves eleven digits.
+  constexpr int most_rounds = 4;             // Twenty decades reach past the limit of double.
+  constexpr double max_amplification = 1e3;  // The vectors are orthonormal already.
   Index tiny = subspace.values.size();
-  for (int round = 0; round < 4; ++round) {
-    while (tiny > 0 && subspace.values[tiny - 1] >= 1e-5 * resolved_to) --tiny;
+  for (int round = 0; round < most_rounds; ++round) {
+    while (tiny > 0 && subspace.values[tiny - 1] >= tiny_share * resolved_to) --tiny;
     if (tiny <= null_vectors) return;
     Vectors images = subspace.vectors.with_rows(op.size());
     op.apply(context, {}, subspace.vectors, images);
     const auto grams = project(context, op, subspace.vectors, images);
-    const RitzPairs low = ritz_pairs(context, part_of(grams[0], 0, 0, tiny, tiny),
-                                     part_of(grams[1], 0, 0, tiny, tiny), null_vectors, tiny, 1e3);
+    const RitzPairs low =
+        ritz_pairs(context, grams[0].topLeftCorner(tiny, tiny), grams[1].topLeftCorner(tiny, tiny),
+                   null_vectors, tiny, max_amplification);
     if (low.values.size() < tiny) return;
     const Index columns = subspace.values.size();
     RitzPairs all{subspace.values, Eigen::MatrixXd::Identity(columns, columns)};
     std::copy_n(low.values.data(), tiny, all.values.data());
-    place(low.coefficients, 0, 0, all.coefficients);
+    all.coefficients.topLeftCorner(tiny, tiny) = low.coefficients;
     adopt(context, op, all, subspace, images);
     resolved_to = low.values[--tiny];
   }
@@ -72,7 +79,8 @@ inline void polish(const Context& context, const Pencil& pencil, const PencilRan
 }
 
 /// No value is negative, and none is known better than rounding allows.
-inline void bound_errors(const PencilRange& range, Subspace& subspace) {
+inline void bound_errors(const PencilRange& range, Index count, Subspace& subspace) {
+  spread_errors(count, subspace);
   for (Index i = 0; i < subspace.values.size(); ++i) {
     subspace.values[i] = std::max(subspace.values[i], 0.0);
     subspace.errors[i] = std::min(

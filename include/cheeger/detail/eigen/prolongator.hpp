@@ -2,7 +2,7 @@
 
 // Smoothed aggregation (Vaněk, Mandel and Brezina, 1996). A vector that is constant on groups
 // changes in jumps, so each node takes a share of its value from the groups of its neighbours. With
-// that interpolation P, the coarse problem is PᵀKP.
+// that prolongator P, the coarse problem is PᵀKP.
 
 #include <algorithm>
 #include <array>
@@ -14,7 +14,7 @@
 
 namespace cheeger::detail {
 
-/// Compressed rows of P or Pᵀ.
+/// Compressed rows of the prolongator P, or of the restriction Pᵀ.
 struct Prolongator {
   Buffer<Index> offsets;
   Buffer<Node> targets;

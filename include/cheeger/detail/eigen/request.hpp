@@ -7,8 +7,7 @@
 #include <span>
 
 #include <cheeger/detail/eigen/eigenpairs.hpp>
-#include <cheeger/detail/eigen/subspace.hpp>
-#include <cheeger/detail/eigen/work.hpp>
+#include <cheeger/detail/eigen/goal.hpp>
 
 namespace cheeger::detail {
 
@@ -39,6 +38,22 @@ struct LowestPairs : Subspace {
   [[nodiscard]] double at(Index node, Index column) const { return vectors.at(node, column); }
 };
 
+/// Sums over a vector's rows may leave this share of its value.
+inline constexpr double summation_rounding = 1e-13;
+
+/// Which of nearly equal values belongs to which vector is an accident, so the first `count` take
+/// the largest error among their equals. None is known better than the sums that gave it.
+inline void spread_errors(Index count, Subspace& pairs) {
+  const Eigen::VectorXd own = pairs.errors;
+  for (Index i = 0; i < count; ++i) {
+    double error = summation_rounding * std::abs(pairs.values[i]);
+    for (Index j = 0; j < count; ++j) {
+      if (std::abs(pairs.values[i] - pairs.values[j]) <= own[j]) error = std::max(error, own[j]);
+    }
+    pairs.errors[i] = error;
+  }
+}
+
 /// Whether each wanted value's error is within the tolerance, or within `floor`.
 inline bool meets_tolerance(const Subspace& pairs, const EigenRequest& request, double floor) {
   for (Index i = 0; i < request.count; ++i) {
@@ -50,8 +65,11 @@ inline bool meets_tolerance(const Subspace& pairs, const EigenRequest& request, 
 }
 
 inline bool is_small_for(Index size, Index width, Engine engine) {
-  return engine == Engine::dense || size <= 3 * width ||
-         (engine == Engine::automatic && size <= std::max<Index>(80, 4 * width));
+  constexpr Index lobpcg_blocks = 3;  // X, W and P must fit in the space.
+  constexpr Index dense_is_faster = 80;
+  return engine == Engine::dense || size <= lobpcg_blocks * width ||
+         (engine == Engine::automatic &&
+          size <= std::max(dense_is_faster, (lobpcg_blocks + 1) * width));
 }
 
 inline void require_block_memory(Index rows, Index width, Precision precision, int blocks) {
@@ -76,14 +94,18 @@ inline void start_from_guesses(const Context& context, std::span<const double> m
 /// Adds columns of noise: as many again to a narrow block, and a quarter more to a wide one.
 inline void widen(const Context& context, std::span<const double> mass, Vectors& vectors) {
   const Index width = vectors.width();
-  const Index wider = std::max<Index>(16, width + std::min(width, 16 + width / 4));
+  const Index wider =
+      std::max(cache_line_width, width + std::min(width, cache_line_width + width / 4));
   vectors = converted(context, vectors, wider, vectors.precision());
   fill_start(context, mass, 0, width, width, vectors);
 }
 
 /// Whether a block may grow: up to a few times what was asked for, and well short of the problem.
 inline bool may_widen(Index size, Index count, Index width) {
-  return width < 4 * count + 128 && 7 * (width + 8) < size;
+  constexpr Index most_per_pair = 4;
+  constexpr Index most_beyond = 128;
+  constexpr Index least_rows_per_vector = 7;  // Three blocks of twice the width, and some room.
+  return width < most_per_pair * count + most_beyond && least_rows_per_vector * (width + 8) < size;
 }
 
 }  // namespace cheeger::detail

@@ -106,11 +106,16 @@ class ShiftInvertEngine {
 
   /// The least distance at which the factor tells a shift from this value.
   [[nodiscard]] double resolution(double value) const {
-    return 1e3 * epsilon * std::max(std::abs(value), scale_);
+    constexpr double roundings = 1e3;
+    return roundings * epsilon * std::max(std::abs(value), scale_);
   }
 
-  /// Locked vectors pass their errors on, so even a loose tolerance gets a few digits.
-  [[nodiscard]] double tolerance() const { return std::min(request_.tolerance, 1e-4) / 2; }
+  /// Locked vectors pass their errors on, so even a loose tolerance gets a few digits. The other
+  /// half is for the factor's rounding.
+  [[nodiscard]] double tolerance() const {
+    constexpr double loosest = 1e-4;
+    return std::min(request_.tolerance, loosest) / 2;
+  }
 
   /// Most matrices have no negative value, and a shift near 0 suits them best.
   void shift_below_spectrum() {
@@ -189,11 +194,14 @@ class ShiftInvertEngine {
     BlockLanczos lanczos(context_, op_, factor_, std::move(locked), plan_.panel, plan_.capacity,
                          static_cast<std::uint64_t>(pairs_.iterations++) << 32);
     const double step = plan_.step_work(pencil_.size(), static_cast<double>(factor_.entries()));
+    constexpr double work_per_check = 4;  // The steps between two checks cost this many checks.
+    constexpr double clearance = 10;
     double since_check = 0;
+    double digits_before = digits_of(found_);
     for (;;) {
       lanczos.extend();
       since_check += step;
-      const bool due = since_check > 4 * dense_work(lanczos.size()) &&
+      const bool due = since_check > work_per_check * dense_work(lanczos.size()) &&
                        std::ssize(found_) + lanczos.size() >= plan_.found;
       if (!due && !lanczos.full()) continue;
       since_check = 0;
@@ -204,12 +212,15 @@ class ShiftInvertEngine {
       if (fresh.empty() || std::ssize(all) < plan_.found) return false;
       const Candidate* const open = first_open(all);
       const bool finished = open == nullptr && fresh[0].done;
-      record_progress(all);
+      const double digits = digits_of(all);
+      context_.report("eigenvectors", digits / most_digits());
       // Rounding errors of the size of the largest value stay in H, until that pair is locked.
       const bool swamped = open != nullptr && fresh[0].done &&
-                           10 * rounding(ritz) * (open->value - shift_) > tolerance();
-      const bool hopeless =
-          lanczos.full() && (should_give_up() || (open != nullptr && is_far_below(*open, all)));
+                           clearance * rounding(ritz) * (open->value - shift_) > tolerance();
+      const bool slow = lanczos.full() && most_digits() - digits > (digits - digits_before) / 2;
+      if (lanczos.full() || finished || swamped) record_progress(all, digits_before = digits);
+      const bool hopeless = (lanczos.full() && should_give_up()) ||
+                            (slow && open != nullptr && is_far_below(*open, all));
       if (finished || swamped || hopeless) {
         crowded_ = crowded_ || has_crowd(fresh, all[request_.count - 1].value);
         adopt_candidates(lanczos, ritz, offset, std::move(all));
@@ -232,7 +243,8 @@ class ShiftInvertEngine {
       const double error = distance * share / (1 + share);
       const double value = shift_ + distance;
       const double allowed = std::max(tolerance() * std::abs(value), epsilon * scale_);
-      list.push_back({value, error, error <= allowed && share <= 10 * tolerance(), offset + j});
+      list.push_back({value, error, error <= allowed && share <= residual_allowance * tolerance(),
+                      offset + j});
     }
     return list;
   }
@@ -255,22 +267,29 @@ class ShiftInvertEngine {
     return nullptr;
   }
 
-  /// Progress is a digit gained in the wanted values' errors, or a fall in the values themselves.
-  void record_progress(const std::vector<Candidate>& all) {
+  /// The digits that the wanted values have, in all, up to what each needs.
+  [[nodiscard]] double digits_of(const std::vector<Candidate>& list) const {
     double digits = 0;
-    double sum = 0;
-    for (Index j = 0; j < request_.count; ++j) {
-      const double size = std::abs(all[j].value) + resolution(all[j].value);
-      const double error = all[j].done ? tolerance() : std::max(all[j].error / size, tolerance());
-      digits -= std::log10(std::min(error, 1.0));
-      sum += all[j].value;
+    for (Index j = 0; j < std::min(request_.count, std::ssize(list)); ++j) {
+      const double size = std::abs(list[j].value) + resolution(list[j].value);
+      digits -= std::log10(list[j].done ? tolerance()
+                                        : std::clamp(list[j].error / size, 10 * tolerance(), 1.0));
     }
-    if (digits > digits_ + 1 || sum < sum_ - tolerance() * std::abs(sum))
-      last_gain_ = pairs_.iterations;
-    digits_ = last_gain_ == pairs_.iterations ? digits : digits_;
+    return digits;
+  }
+
+  [[nodiscard]] double most_digits() const {
+    return -std::log10(tolerance()) * static_cast<double>(request_.count);
+  }
+
+  /// Progress is a digit gained, or a fall in the values themselves.
+  void record_progress(const std::vector<Candidate>& all, double digits) {
+    double sum = 0;
+    for (Index j = 0; j < request_.count; ++j) sum += all[j].value;
+    if (digits < digits_ + 1 && sum >= sum_ - tolerance() * std::abs(sum)) return;
+    last_gain_ = pairs_.iterations;
+    digits_ = digits;
     sum_ = std::min(sum_, sum);
-    context_.report("eigenvectors",
-                    digits / (-std::log10(tolerance()) * static_cast<double>(request_.count)));
   }
 
   /// How far below an unfinished value the next shift should lie.
@@ -290,7 +309,8 @@ class ShiftInvertEngine {
   [[nodiscard]] bool has_crowd(const std::vector<Candidate>& fresh, double last_wanted) const {
     for (Index j = 0; j + plan_.panel <= std::ssize(fresh) && fresh[j].value <= last_wanted; ++j) {
       const Candidate& last = fresh[j + plan_.panel - 1];
-      const double width = 20 * tolerance() * (fresh[j].value - shift_) + resolution(last.value);
+      const double width =
+          2 * residual_allowance * tolerance() * (fresh[j].value - shift_) + resolution(last.value);
       if (last.value - last.error <= fresh[j].value + width) return true;
     }
     return false;

@@ -1,7 +1,6 @@
 #pragma once
 
-// The few operations on small dense matrices that the engines need. Each use of an Eigen
-// expression costs every caller compile time, so they are instantiated here, once.
+// What the engines need of small dense matrices, beyond Eigen.
 
 #include <algorithm>
 #include <cmath>
@@ -11,20 +10,6 @@
 #include <cheeger/detail/core/parallel.hpp>
 
 namespace cheeger::detail {
-
-[[gnu::noinline]] inline Eigen::MatrixXd transposed(const Eigen::MatrixXd& matrix) {
-  return matrix.transpose();
-}
-
-[[gnu::noinline]] inline Eigen::MatrixXd part_of(const Eigen::MatrixXd& matrix, Index row,
-                                                 Index column, Index rows, Index columns) {
-  return matrix.block(row, column, rows, columns);
-}
-
-[[gnu::noinline]] inline void place(const Eigen::MatrixXd& part, Index row, Index column,
-                                    Eigen::MatrixXd& matrix) {
-  matrix.block(row, column, part.rows(), part.cols()) = part;
-}
 
 inline void mirror_upper_triangle(Eigen::MatrixXd& matrix) {
   for (Index j = 0; j < matrix.cols(); ++j) {
@@ -43,20 +28,20 @@ bool is_finite(const Eigen::PlainObjectBase<Plain>& numbers) {
                                                  const Eigen::MatrixXd& b) {
   // Columns are stored as the kernel's rows, so it computes bᵀ · aᵀ.
   Eigen::MatrixXd padded = Eigen::MatrixXd::Zero(block_width(a.rows()), a.cols());
-  place(a, 0, 0, padded);
+  padded.topRows(a.rows()) = a;
   Eigen::MatrixXd result(padded.rows(), b.cols());
   parallel_chunks(context, b.cols(), 32 + 1'000'000 / (padded.size() + 1), [&](Chunk chunk) {
     multiply_rows(context.isa, chunk.end - chunk.begin, b.rows(), padded.rows(),
                   b.data() + chunk.begin * b.rows(), padded.data(), Output::replace,
                   &result(0, chunk.begin));
   });
-  return part_of(result, 0, 0, a.rows(), b.cols());
+  return result.topRows(a.rows());
 }
 
 /// aᵀ · form · b
 inline Eigen::MatrixXd sandwich(const Context& context, const Eigen::MatrixXd& a,
                                 const Eigen::MatrixXd& form, const Eigen::MatrixXd& b) {
-  return product(context, transposed(a), product(context, form, b));
+  return product(context, a.transpose(), product(context, form, b));
 }
 
 [[gnu::noinline]] inline double inner_product(Index size, const double* x, const double* y) {

@@ -43,7 +43,7 @@ inline RitzPairs orthonormalize(const Context& context, const Eigen::MatrixXd& g
     for (Index i = 0; i <= j; ++i) next[i] *= scale;
     ++kept;
   }
-  return {{}, part_of(q, 0, 0, n, kept), amplification};
+  return {{}, q.topLeftCorner(n, kept), amplification};
 }
 
 /// The lowest `count` Ritz pairs of vectors V, from VᵀKV and VᵀMV; fewer if the vectors are
@@ -55,33 +55,30 @@ inline RitzPairs ritz_pairs(const Context& context, const Eigen::MatrixXd& stiff
   const Eigen::MatrixXd basis = std::move(ritz.coefficients);
   if (basis.cols() < null_vectors) return {};
   const Index found = std::min(count, basis.cols());
-  const Eigen::MatrixXd free =
-      part_of(basis, 0, null_vectors, basis.rows(), basis.cols() - null_vectors);
+  const Eigen::MatrixXd free = basis.topRightCorner(basis.rows(), basis.cols() - null_vectors);
   const DensePairs pairs =
       dense_eigenpairs(context, sandwich(context, free, stiffness, free), found - null_vectors);
 
   ritz.values.resize(found);
   for (Index j = 0; j < found; ++j)
     ritz.values[j] = j < null_vectors ? 0 : pairs.values[j - null_vectors];
-  ritz.coefficients = part_of(basis, 0, 0, basis.rows(), found);
-  place(product(context, free, pairs.vectors), 0, null_vectors, ritz.coefficients);
+  ritz.coefficients = basis.topLeftCorner(basis.rows(), found);
+  ritz.coefficients.topRightCorner(basis.rows(), found - null_vectors) =
+      product(context, free, pairs.vectors);
   return ritz;
 }
 
 /// The same pairs for a K that is not negative, from M c = μ (K + σM) c. Vectors that differ by a
 /// faint but rough part look dependent under M, and are well apart under K + σM.
-inline RitzPairs ritz_pairs_by_energy(const Context& context, Eigen::MatrixXd stiffness,
-                                      Eigen::MatrixXd mass, Index null_vectors, Index count,
+inline RitzPairs ritz_pairs_by_energy(const Context& context, const Eigen::MatrixXd& stiffness,
+                                      const Eigen::MatrixXd& mass, Index null_vectors, Index count,
                                       double sigma, double max_amplification) {
-  for (Index e = 0; e < mass.size(); ++e) stiffness.data()[e] -= mass.data()[e] *= -sigma;
-  const Eigen::MatrixXd& minus_sigma_m = mass;
-  const Eigen::MatrixXd& energy = stiffness;
-  RitzPairs ritz =
-      ritz_pairs(context, minus_sigma_m, energy, null_vectors, count, max_amplification);
+  RitzPairs ritz = ritz_pairs(context, -sigma * mass, stiffness + sigma * mass, null_vectors, count,
+                              max_amplification);
   for (Index j = 0; j < ritz.values.size(); ++j) {
     const double shifted = j < null_vectors ? sigma : -sigma / ritz.values[j];
     ritz.values[j] = shifted - sigma;
-    for (Index i = 0; i < mass.rows(); ++i) ritz.coefficients(i, j) *= std::sqrt(shifted);
+    ritz.coefficients.col(j) *= std::sqrt(shifted);
   }
   return ritz;
 }

@@ -76,16 +76,19 @@ inline bool rayleigh_ritz(const Context& context, const Operator& op, Index null
                           Subspace& subspace, Vectors& residuals, bool holds_images = false) {
   Vectors& vectors = subspace.vectors;
   const double epsilon = epsilon_of(vectors);
+  // What a basis may lose of orthonormality: before a column is dropped, and for good.
+  constexpr double most_error = 0.01;
+  const double good_error = vectors.in_float() ? 3e-3 : 1e-12;
   constexpr int attempts = 6;
   bool intact = true;
   for (int attempt = 1; attempt <= attempts; ++attempt) {
     if (attempt > 1 || !holds_images) op.apply(context, {}, vectors, residuals);
     const auto grams = project(context, op, vectors, residuals);
-    const RitzPairs ritz =
-        ritz_pairs(context, grams[0], grams[1], null_vectors, vectors.width(), 0.01 / epsilon);
+    const RitzPairs ritz = ritz_pairs(context, grams[0], grams[1], null_vectors, vectors.width(),
+                                      most_error / epsilon);
     adopt(context, op, ritz, subspace, residuals);
     const Index found = ritz.values.size();
-    const bool accurate = ritz.amplification * epsilon < (vectors.in_float() ? 3e-3 : 1e-12);
+    const bool accurate = ritz.amplification * epsilon < good_error;
     const bool full = found >= std::min(vectors.width(), op.size());
     if (full && accurate) break;
     intact = intact && full;

@@ -1,7 +1,7 @@
 #pragma once
 
 // The symmetric QR algorithm for a dense matrix (Golub and Van Loan, section 8.3). Eigen's solver
-// is one call that can take minutes, and so could not be cancelled.
+// is slower, doubles the time to compile this, and is one call that could not be cancelled.
 
 #include <algorithm>
 #include <cmath>
@@ -12,6 +12,9 @@
 #include <cheeger/detail/eigen/small_matrices.hpp>
 
 namespace cheeger::detail {
+
+/// A sum of squares below this may have lost terms to underflow.
+inline constexpr double least_square = 1e-290;
 
 struct DensePairs {
   Eigen::VectorXd values;
@@ -36,7 +39,7 @@ inline Tridiagonal tridiagonalize(const Context& context, Eigen::MatrixXd& a) {
     if (size == 0) break;
     double* const v = &a(i + 1, i);
     const double tail = inner_product(size - 1, v + 1, v + 1);
-    if (tail < 1e-290) {
+    if (tail < least_square) {
       reduced.below[i] = v[0];
       std::fill_n(v, size, 0);
       continue;
@@ -113,7 +116,7 @@ inline Block<double> diagonalize(const Context& context, Tridiagonal& matrix) {
     double bulge = e[last - 1];
     for (Index i = last - 1; i >= first; --i) {
       const double squares = pivot * pivot + bulge * bulge;
-      const double length = squares > 1e-290 ? std::sqrt(squares) : std::hypot(pivot, bulge);
+      const double length = squares > least_square ? std::sqrt(squares) : std::hypot(pivot, bulge);
       const double c = length > 0 ? pivot / length : 1;
       const double s = length > 0 ? bulge / length : 0;
       if (i + 1 < last) e[i + 1] = length;

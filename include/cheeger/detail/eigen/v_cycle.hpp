@@ -52,7 +52,7 @@ class VCycle {
       level.scratch = like.with_rows(pencil.size());
     }
     const DensePairs& pairs = hierarchy.coarsest();
-    Eigen::MatrixXd right = transposed(pairs.vectors);
+    Eigen::MatrixXd right = pairs.vectors.transpose();
     for (Index i = 0; i < right.cols(); ++i) {
       for (Index j = 0; j < right.rows(); ++j) {
         right(j, i) *= levels_.back().divisors[i] / (std::abs(pairs.values[j]) + shift);

@@ -1,7 +1,7 @@
 """Times the eigensolver beside SciPy and Spectra, and checks its values against theirs.
 
-    python speed.py awkward
-    python speed.py elements --nodes 30000 300000
+    python compare.py awkward
+    python compare.py elements --nodes 30000 300000
 
 A peer is stopped once it has taken `--patience` times as long as ours. The exit status is 1 if any
 of our answers is wrong or not converged.
@@ -47,7 +47,9 @@ def compare(name: str, problem: Problem, peers: list[Solver], patience: float) -
         notes.append(f"{peer.__name__} {theirs.seconds:.3f}{'' if same else ' (wrong)'}")
     verdict = "WRONG" if not right else "right" if checked else "unchecked"
     speed_up = f"{'over ' if best == limit else ''}{best / answer.seconds:.1f}x"
-    print(f"{name}: {answer.seconds:.3f} s, {answer.how}, {verdict}, {speed_up};", *notes, flush=True)
+    print(
+        f"{name}: {answer.seconds:.3f} s, {answer.how}, {verdict}, {speed_up};", *notes, flush=True
+    )
     return best / answer.seconds if right else math.nan
 
 
