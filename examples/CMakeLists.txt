@@ -1,5 +1,4 @@
 add_subdirectory(cli)
-target_link_libraries(cheeger_cli PRIVATE cheeger::compiled)
 
 find_path(STB_INCLUDE_DIR stb/stb_image.h)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)

@@ -1,7 +1,7 @@
 find_package(Catch2 CONFIG REQUIRED)
 option(CHEEGER_UNITY_TESTS "Compile the tests in a few large files, which is several times faster" ON)
 
-# Each group compiles the solver once, so helper names must differ within a group.
+# Each group is one file to the compiler, so helper names must differ within a group.
 function(add_test_group group)
   foreach(folder ${ARGN})
     file(GLOB files CONFIGURE_DEPENDS ${folder}/*.cpp)

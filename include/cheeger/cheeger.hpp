@@ -4,6 +4,9 @@
 /// Everything that needs Eigen alone. Include this, `points.hpp` or `io/io.hpp`: the other headers
 /// only declare their calls.
 
+#include <cheeger/detail/core/api.hpp>
+
+#ifdef CHEEGER_SUPPORTED
 #include <cheeger/cluster.hpp>
 #include <cheeger/cut.hpp>
 #include <cheeger/generators.hpp>
@@ -22,4 +25,5 @@
 #include <cheeger/detail/graph/calls.hpp>
 #include <cheeger/detail/kmeans/calls.hpp>
 #include <cheeger/detail/partition/calls.hpp>
+#endif
 #endif

@@ -91,10 +91,11 @@ TEST_CASE("Contraction keeps the weight between groups", "[property]") {
     const auto groups = aggregate(context, rows, {.mass = rows.degrees, .shuffle = seed % 2U});
     const detail::Csr coarse = contract(context, rows, groups);
     const Labels labels = Labels::Map(groups.parent.data(), graph.nodes());
-    const auto sums = cluster_sums(context, rows, labels, groups.count());
-    CHECK(*std::min_element(sums.sizes.begin(), sums.sizes.end()) >= 1);
-    CHECK(Eigen::ArrayXd::Map(sums.cuts.data(), coarse.nodes())
-              .isApprox(Eigen::ArrayXd::Map(coarse.degrees.data(), coarse.nodes())));
+    const auto parts = parts_of(context, rows, labels, groups.count());
+    for (Index group = 0; group < groups.count(); ++group) {
+      REQUIRE(parts[group].size >= 1);
+      REQUIRE(parts[group].cut == Approx(coarse.degrees[group]));
+    }
     CHECK(components(context, coarse).count == connected_components(graph).count);
   }
 }

@@ -1,6 +1,6 @@
 #include <cheeger/cheeger.hpp>
 
 int main() {
-  const auto clusters = cheeger::spectral_clustering(cheeger::ring_of_cliques(4, 30), 4);
-  return clusters.edge_cut == 4 ? 0 : 1;
+  const cheeger::Graph graph = cheeger::grid_graph({300, 200});
+  return cheeger::connected_components(graph, {.threads = 2}).count == 1 ? 0 : 1;
 }

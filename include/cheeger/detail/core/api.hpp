@@ -4,6 +4,9 @@
 #error "cheeger uses the vector extensions of g++ and clang, which MSVC lacks"
 #elif __cplusplus < 202002L
 #error "cheeger needs C++20: compile with -std=c++20"
+#else
+// Without it the entry headers are empty, so that no flood of errors hides the one above.
+#define CHEEGER_SUPPORTED
 #endif
 
 /// Marks a public function. It is defined in a `calls.hpp`, which the entry headers include unless

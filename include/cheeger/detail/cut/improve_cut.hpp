@@ -51,10 +51,11 @@ inline bool take_better_flow_cut(const Context& context, const MassGraph& band, 
 /// Flows run in a band around the boundary, unless the boundary is most of a large graph.
 inline void improve_by_flows(const Context& context, const MassGraph& graph, TwoSides& best) {
   constexpr Index least_band = 500;
-  constexpr Index deepest = 48;
+  constexpr Index deepest = 48;                  // Layers of the band.
+  constexpr Index affordable_boundary = 20'000;  // Entries, in a graph of any size.
   constexpr int most_steps = 3;
   const Boundary boundary = find_boundary(context, graph, best.labels, 2);
-  if (boundary.entries > std::max<Index>(graph.edges.entries() / 3, 40 * least_band)) return;
+  if (boundary.entries > std::max<Index>(graph.edges.entries() / 3, affordable_boundary)) return;
   const Index wanted = std::min(graph.nodes() / 5, deepest * std::ssize(boundary.nodes));
   CoarseGraph band =
       band_around(context, graph, best.labels, boundary, std::max(least_band, wanted));

@@ -152,6 +152,8 @@ inline double two_way_normalized_cut(double conductance, double share_of_volume)
 /// cluster.
 inline LocalCluster sweep_locally(const Context& context, const Graph& graph,
                                   const LocalPageRank& rank, Index max_nodes) {
+  constexpr double most_volume = 0.9;
+  constexpr double out_of_valley = 3;
   const Csr local = rank.expanded_graph(context);
   const Index rest = rank.expanded();
   Buffer<double> mass = local.degrees;
@@ -165,9 +167,9 @@ inline LocalCluster sweep_locally(const Context& context, const Graph& graph,
   double best = two_way_normalized_cut(profile[size - 1], volume / whole);
   for (Index i = size; i < std::min({rest, max_nodes, graph.nodes() - 1}); ++i) {
     volume += mass[order[i]];
-    if (profile[i] > 0 && volume > 0.9 * whole) break;
+    if (profile[i] > 0 && volume > most_volume * whole) break;
     const double score = two_way_normalized_cut(profile[i], volume / whole);
-    if (score > 3 * best) break;
+    if (score > out_of_valley * best) break;
     if (score < best) {
       best = score;
       size = i + 1;
@@ -177,7 +179,8 @@ inline LocalCluster sweep_locally(const Context& context, const Graph& graph,
   Labels sides = Labels::Zero(rest + 1);
   for (Index i = 0; i < size; ++i) sides[order[i]] = 1;
 
-  // A stray with an edge to a seed ranks high. Greedy moves drop it, if they leave the seeds alone.
+  // An outside node with an edge to a seed ranks high. Greedy moves drop it, if they leave the
+  // seeds alone.
   const MassGraph around{local, mass};
   const ClusteringLoss normalized_cut;
   Labels moved = sides;
@@ -217,6 +220,11 @@ inline LocalCluster local_cluster(const Context& context, const Graph& graph,
   // its weight inside, and a region several times its size holds nothing better.
   constexpr int most_rounds = 200;
   constexpr Index least_region = 200;
+  constexpr Index region_per_node = 4;
+  constexpr double community_conductance = 0.5;
+  constexpr double least_gain = 0.01;
+  constexpr double last_refinement =
+      64;  // The last nodes reached need a lower threshold to find their places.
   const Index most = 2 * std::min(options.max_nodes, graph.nodes());
   LocalCluster best = sweep_locally(context, graph, rank, options.max_nodes);
   const auto score = [&](const LocalCluster& cluster) {
@@ -229,15 +237,14 @@ inline LocalCluster local_cluster(const Context& context, const Graph& graph,
     rank.push_until(context, threshold /= 2, most);
     const bool last = round == most_rounds || rank.expanded() >= most || rank.exhausted();
     if (!last && 2 * rank.expanded() < 3 * swept) continue;
-    // The last nodes reached need a few more rounds to find their places.
-    if (last) rank.push_until(context, threshold / 64, most);
+    if (last) rank.push_until(context, threshold / last_refinement, most);
     swept = rank.expanded();
     context.report("local cluster", static_cast<double>(swept) / static_cast<double>(most));
     LocalCluster found = sweep_locally(context, graph, rank, options.max_nodes);
-    const bool gaining = score(found) < 0.99 * score(best);
+    const bool gaining = score(found) < (1 - least_gain) * score(best);
     if (score(found) < score(best)) best = std::move(found);
-    const Index enough = std::max<Index>(4 * std::ssize(best.nodes), least_region);
-    if (last || (!gaining && best.conductance < 0.5 && swept >= enough)) break;
+    const Index enough = std::max<Index>(region_per_node * std::ssize(best.nodes), least_region);
+    if (last || (!gaining && best.conductance < community_conductance && swept >= enough)) break;
   }
   context.report("local cluster", 1);
   best.visited = swept;

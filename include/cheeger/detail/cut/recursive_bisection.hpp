@@ -38,7 +38,7 @@ inline std::vector<Subgraph> split_by_label(const Context& context, const Subgra
 /// Where a whole run of prefixes ties with the best cut, as a star's leaves do, each further solve
 /// would take off just the next node. This takes up to `wanted` from one end of the sweep at once.
 inline void take_tied_run(const SweepCut& sweep, Index wanted, Subgraph& piece) {
-  constexpr double rounding = 1e-7;  // What `sweep_profile` may lose.
+  constexpr double rounding = 1e-7;  // More than `sweep_profile` may lose.
   const Index n = std::ssize(sweep.order);
   const double half_volume = piece.graph.volume() / 2;
   std::vector<Node> longest;

@@ -97,7 +97,8 @@ inline Eigen::VectorXd sweep_profile(const Context& context, const MassGraph& gr
   if (graph.edges.weighted()) {
     const double heaviest =
         *std::max_element(graph.edges.degrees.begin(), graph.edges.degrees.end());
-    const double lost_in_rounding = 1e-7 * std::max(cuts.maxCoeff(), heaviest);
+    constexpr double least_share = 1e-7;  // A smaller difference has under nine true digits.
+    const double lost_in_rounding = least_share * std::max(cuts.maxCoeff(), heaviest);
     if (cuts.head(n - 1).minCoeff() < lost_in_rounding) {
       prefix_cuts_without_subtraction(context, graph.edges, place, cuts);
     }

@@ -3,6 +3,7 @@
 // The two-way cut of Cheeger's inequality: sweep the Fiedler vector, then improve on it.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <span>
 #include <utility>
@@ -16,27 +17,28 @@
 namespace cheeger::detail {
 
 /// `whole` has one component.
-inline LowestPairs second_mode(const Context& context, const MassGraph& graph,
-                               const ComponentGraphs& whole) {
+inline LowestPairs fiedler_pairs(const Context& context, const MassGraph& graph,
+                                 const ComponentGraphs& whole) {
   const Pencil pencil{graph.edges, graph.mass};
+  constexpr double tolerance = 5e-7;
   EigenRequest request{
-      .count = 2, .tolerance = 5e-7, .small_world = whole.small_world(graph.edges)};
+      .count = 2, .tolerance = tolerance, .small_world = whole.small_world(graph.edges)};
   if (whole.renumbered()) request.local_order = whole.nodes(0);
   return exact_pairs(context, pencil, request);
 }
 
 /// The weights of the Fiedler vector and of one other column in a sum of the two.
-struct ModeMix {
+struct VectorMix {
   double fiedler;
   Index column;
   double other;
 };
 
-inline Eigen::VectorXd mixed_modes(const Context& context, const LowestPairs& modes, Index nodes,
-                                   ModeMix mix) {
+inline Eigen::VectorXd mixed_vectors(const Context& context, const LowestPairs& pairs, Index nodes,
+                                     VectorMix mix) {
   Eigen::VectorXd values(nodes);
   parallel_for(context, nodes, 2 * light_grain, [&](Index i) {
-    values[i] = mix.fiedler * modes.at(i, 1) + mix.other * modes.at(i, mix.column);
+    values[i] = mix.fiedler * pairs.at(i, 1) + mix.other * pairs.at(i, mix.column);
   });
   return values;
 }
@@ -44,16 +46,17 @@ inline Eigen::VectorXd mixed_modes(const Context& context, const LowestPairs& mo
 /// Where eigenvalues lie near λ₂, the Fiedler vector is one of many smooth directions, and another
 /// often sweeps better. The best sweeps, the plain one among them, are then improved.
 inline TwoSides best_near_sweep(const Context& context, const MassGraph& graph,
-                                const LowestPairs& modes, TwoSides plain) {
-  std::vector<ModeMix> mixes;
-  for (Index column = 2; column < std::min<Index>(4, modes.columns()); ++column) {
-    if (modes.values[column] > (column == 2 ? 3 : 2) * modes.values[1]) break;
+                                const LowestPairs& pairs, TwoSides plain) {
+  std::vector<VectorMix> mixes;
+  constexpr std::array near{3.0, 2.0};  // How many times λ₂ the next two eigenvalues may be.
+  for (Index column = 2; column < std::min<Index>(2 + near.size(), pairs.columns()); ++column) {
+    if (pairs.values[column] > near[column - 2] * pairs.values[1]) break;
     mixes.insert(mixes.end(), {{0, column, 1}, {1, column, 1}, {1, column, -1}});
   }
   context.report("improvement", 0);
   std::vector<TwoSides> cuts = parallel_map(context, std::ssize(mixes), 1, [&](Chunk chunk) {
     const Context own = context.serial(context.seed);
-    return sweep(own, graph, as_span(mixed_modes(own, modes, graph.nodes(), mixes[chunk.index])));
+    return sweep(own, graph, as_span(mixed_vectors(own, pairs, graph.nodes(), mixes[chunk.index])));
   });
   cuts.insert(cuts.begin(), std::move(plain));
   std::stable_sort(cuts.begin(), cuts.end());
@@ -82,12 +85,12 @@ inline Eigen::VectorXd second_null_vector(const MassGraph& graph, const Labels& 
          mass.sqrt() / std::sqrt(set) * inside * (std::sqrt(rest) / length);
 }
 
-inline void set_bounds(const Context& context, const MassGraph& graph, const LowestPairs& modes,
+inline void set_bounds(const Context& context, const MassGraph& graph, const LowestPairs& pairs,
                        SweepCut& result) {
   // Twice the largest degree over mass, so 2 for conductance.
   const double top = range_of(context, {graph.edges, graph.mass, {}}).top;
-  result.lower_bound = modes.converged ? (modes.values[1] - modes.errors[1]) / 2 : 0;
-  result.upper_bound = std::sqrt(modes.values[1] + rounding_floor * top) * std::sqrt(top);
+  result.lower_bound = pairs.converged ? (pairs.values[1] - pairs.errors[1]) / 2 : 0;
+  result.upper_bound = std::sqrt(pairs.values[1] + rounding_floor * top) * std::sqrt(top);
 }
 
 /// Fills in all of `result` but its `Cut`, in the Csr's units, and returns the two sides.
@@ -107,20 +110,20 @@ inline TwoSides sweep_sides(const Context& context, const MassGraph& graph, bool
     return {sides, 0};
   }
 
-  const LowestPairs modes = second_mode(context, graph, pieces);
-  result.fiedler = mixed_modes(context, modes, graph.nodes(), {1, 1, 0});
+  const LowestPairs pairs = fiedler_pairs(context, graph, pieces);
+  result.fiedler = mixed_vectors(context, pairs, graph.nodes(), {1, 1, 0});
   fix_sign(result.fiedler.data(), graph.nodes());
   TwoSides plain = sweep_plainly(result.fiedler);
   result.fiedler.array() *= Eigen::ArrayXd::Map(graph.mass.data(), graph.nodes()).sqrt();
-  result.lambda2 = modes.values[1];
-  result.residual = modes.residuals[1];
-  result.converged = modes.converged;
-  set_bounds(context, graph, modes, result);
+  result.lambda2 = pairs.values[1];
+  result.residual = pairs.residuals[1];
+  result.converged = pairs.converged;
+  set_bounds(context, graph, pairs, result);
   if (textbook) return plain;
   // Up to here, trying every cut takes milliseconds at most.
   constexpr Index enumerable_nodes = 22;
   if (graph.nodes() > enumerable_nodes)
-    return best_near_sweep(context, graph, modes, std::move(plain));
+    return best_near_sweep(context, graph, pairs, std::move(plain));
   TwoSides exact = scored(context, graph, CutEnumeration(context, graph).best_sides());
   return exact.clearly_beats(plain) ? exact : plain;
 }

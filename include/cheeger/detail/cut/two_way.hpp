@@ -35,14 +35,16 @@ class ObjectiveMass {
 /// Lists the smaller side by the objective's measure, or in a tie the side of node 0.
 inline Cut describe_cut(const Context& context, const Graph& graph, const Labels& sides,
                         Objective objective) {
-  const ClusterSums sums = cluster_sums(context, graph.csr(), sides, 2);
-  const std::vector<double>& mass = objective == Objective::sparsity ? sums.sizes : sums.volumes;
-  const int side = mass[1 - sides[0]] < mass[sides[0]] ? 1 - sides[0] : sides[0];
-  const double weight = sums.cuts[side];
+  const std::vector<Part> parts = parts_of(context, graph.csr(), sides, 2);
+  const auto measure = [&](int label) {
+    return objective == Objective::sparsity ? parts[label].size : parts[label].mass;
+  };
+  const int side = measure(1 - sides[0]) < measure(sides[0]) ? 1 - sides[0] : sides[0];
+  const double weight = parts[side].cut;
   Cut cut{.cut_size = weight * graph.weight_unit(),
-          .conductance = weight > 0 ? weight / std::min(sums.volumes[0], sums.volumes[1]) : 0,
-          .sparsity = weight / std::min(sums.sizes[0], sums.sizes[1]) * graph.weight_unit()};
-  cut.nodes.reserve(static_cast<std::size_t>(sums.sizes[side]));
+          .conductance = weight > 0 ? weight / std::min(parts[0].mass, parts[1].mass) : 0,
+          .sparsity = weight / std::min(parts[0].size, parts[1].size) * graph.weight_unit()};
+  cut.nodes.reserve(static_cast<std::size_t>(parts[side].size));
   for (Node node = 0; node < sides.size(); ++node) {
     if (sides[node] == side) cut.nodes.push_back(node);
   }

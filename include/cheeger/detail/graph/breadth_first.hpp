@@ -128,7 +128,9 @@ inline double share_of_near_edges(const Csr& graph, Index reach) {
 
 /// Whether neighbours lie far apart in memory, in a graph large enough for that to matter.
 inline bool is_scattered(const Csr& graph) {
-  return graph.nodes() > 2 * light_grain && share_of_near_edges(graph, graph.nodes() / 16) < 0.9;
+  const Index near = graph.nodes() / 16;
+  constexpr double nearly_all = 0.9;
+  return graph.nodes() > 2 * light_grain && share_of_near_edges(graph, near) < nearly_all;
 }
 
 }  // namespace cheeger::detail

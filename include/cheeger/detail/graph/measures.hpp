@@ -15,21 +15,42 @@
 
 namespace cheeger::detail {
 
-/// Each cluster's size, volume and leaving weight.
-struct ClusterSums {
-  std::vector<double> sizes;
-  std::vector<double> volumes;
-  std::vector<double> cuts;
+/// The sums over the nodes that share a label.
+struct Part {
+  double size = 0;
+  double mass = 0;  ///< The volume, unless the nodes have masses of their own.
+  double cut = 0;   ///< The weight that leaves them.
 
-  ClusterSums() = default;
-  [[gnu::noinline]] explicit ClusterSums(Index k) : sizes(k), volumes(k), cuts(k) {}
-
-  void operator+=(const ClusterSums& other) {
-    add_each(sizes, other.sizes);
-    add_each(volumes, other.volumes);
-    add_each(cuts, other.cuts);
+  void operator+=(const Part& other) {
+    size += other.size;
+    mass += other.mass;
+    cut += other.cut;
   }
 };
+
+/// For each of k labels, the sum of `term(node)`.
+template <class Term>
+std::vector<Part> sum_by_label(const Context& context, const Labels& labels, Index k, Index grain,
+                               const Term& term) {
+  // Each chunk has sums of its own, so it must be long beside them.
+  const auto chunks =
+      parallel_map(context, labels.size(), std::max(grain, 8 * k), [&](Chunk chunk) {
+        std::vector<Part> parts(k);
+        for (Index node = chunk.begin; node < chunk.end; ++node) parts[labels[node]] += term(node);
+        return parts;
+      });
+  std::vector<Part> parts(k);
+  for (const std::vector<Part>& chunk : chunks) {
+    for (Index label = 0; label < k; ++label) parts[label] += chunk[label];
+  }
+  return parts;
+}
+
+inline Part total_of(std::span<const Part> parts) {
+  Part total;
+  for (const Part& part : parts) total += part;
+  return total;
+}
 
 CHEEGER_INLINE inline double weight_to_other_labels(const Csr& graph, const Labels& labels,
                                                     Index node) {
@@ -57,19 +78,29 @@ CHEEGER_INLINE inline double weight_to_other_labels(const Csr& graph, const Labe
 }
 
 /// `labels` holds 0 … k − 1.
+inline std::vector<Part> parts_of(const Context& context, const Csr& graph, const Labels& labels,
+                                  Index k) {
+  return sum_by_label(context, labels, k, graph.grain(), [&](Index node) CHEEGER_INLINE {
+    return Part{1, graph.degrees[node], weight_to_other_labels(graph, labels, node)};
+  });
+}
+
+/// The same, with an array for each sum.
+struct ClusterSums {
+  std::vector<double> sizes;
+  std::vector<double> volumes;
+  std::vector<double> cuts;
+};
+
 inline ClusterSums cluster_sums(const Context& context, const Csr& graph, const Labels& labels,
                                 Index k) {
-  const Index grain = std::max(graph.grain(), 8 * k);
-  return parallel_sum(context, graph.nodes(), grain, ClusterSums(k), [&](Chunk chunk) {
-    ClusterSums sums(k);
-    for (Index node = chunk.begin; node < chunk.end; ++node) {
-      const int own = labels[node];
-      sums.sizes[own] += 1;
-      sums.volumes[own] += graph.degrees[node];
-      sums.cuts[own] += weight_to_other_labels(graph, labels, node);
-    }
-    return sums;
-  });
+  ClusterSums sums;
+  for (const Part& part : parts_of(context, graph, labels, k)) {
+    sums.sizes.push_back(part.size);
+    sums.volumes.push_back(part.mass);
+    sums.cuts.push_back(part.cut);
+  }
+  return sums;
 }
 
 inline double modularity_from(const ClusterSums& sums) {
@@ -84,29 +115,30 @@ inline double modularity_from(const ClusterSums& sums) {
 
 /// `labels` holds 0 … k − 1, and the result follows that numbering.
 inline Scores scores(const Context& context, const Graph& graph, const Labels& labels, Index k) {
-  const ClusterSums sums = cluster_sums(context, graph.csr(), labels, k);
-  const double total = sum_of(sums.volumes);
+  const std::vector<Part> sums = parts_of(context, graph.csr(), labels, k);
+  const std::span<const Part> parts = sums;
+  const Part total = total_of(parts);
   Scores result{.sizes = std::vector<Index>(k),
                 .volumes = Eigen::VectorXd(k),
                 .cuts = Eigen::VectorXd(k),
                 .conductances = Eigen::VectorXd::Zero(k),
-                .edge_cut = sum_of(sums.cuts) / 2 * graph.weight_unit(),
-                .modularity = modularity_from(sums),
-                .coverage = total > 0 ? 1 - sum_of(sums.cuts) / total : 1};
-  const std::span<const double> volumes = sums.volumes;
+                .edge_cut = total.cut / 2 * graph.weight_unit(),
+                .coverage = total.mass > 0 ? 1 - total.cut / total.mass : 1};
   for (Index c = 0; c < k; ++c) {
-    const double volume = volumes[c];
-    result.sizes[c] = static_cast<Index>(sums.sizes[c]);
+    const auto [size, volume, cut] = parts[c];
+    result.sizes[c] = static_cast<Index>(size);
     result.volumes[c] = volume * graph.weight_unit();
-    result.cuts[c] = sums.cuts[c] * graph.weight_unit();
-    if (sums.cuts[c] == 0) continue;
-    result.normalized_cut += sums.cuts[c] / volume;
+    result.cuts[c] = cut * graph.weight_unit();
+    if (volume == 0) continue;
+    const double share = volume / total.mass;
+    result.modularity += share - cut / total.mass - share * share;
+    if (cut == 0) continue;
+    result.normalized_cut += cut / volume;
     // total − volume would round a light remainder away.
-    const double smaller =
-        2 * volume <= total
-            ? volume
-            : std::min(volume, sum_of(volumes.first(c)) + sum_of(volumes.subspan(c + 1)));
-    result.conductances[c] = sums.cuts[c] / smaller;
+    const double rest = 2 * volume <= total.mass
+                            ? volume
+                            : total_of(parts.first(c)).mass + total_of(parts.subspan(c + 1)).mass;
+    result.conductances[c] = cut / std::min(volume, rest);
   }
   return result;
 }

@@ -35,7 +35,8 @@ CHEEGER_API KMeans kmeans(const PointsRef& points, int k, const KMeansOptions& o
     return measure_kmeans(context, points, frame, k, result);
   };
   // Float blurs clusters that are ten thousand times smaller than the space between them.
-  if (solve_in(float{}) < 1e-8) solve_in(double{});
+  constexpr double float_resolution = 1e-8;
+  if (solve_in(float{}) < float_resolution) solve_in(double{});
   return result;
 }
 

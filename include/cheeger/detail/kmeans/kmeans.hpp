@@ -16,7 +16,7 @@ namespace cheeger::detail {
 /// The defaults suit a spectral embedding, whose labels are refined on the graph afterwards.
 struct KMeansEffort {
   int starts = 0;
-  Index sample = 2048;  ///< Rows for the starts; never fewer than 48 for each cluster.
+  Index sample = 2048;  ///< Rows for the starts; more where k is large.
   double work = 8e6;    ///< Automatic starts take about this much, in rows × k × width.
   int passes = 1;       ///< Iterations on all rows, where the starts had a sample.
   int max_iterations = 40;
@@ -28,11 +28,12 @@ template <class T>
 void swap_until_stable(const Context& context, const Block<T>& rows, Clusters<T>& clusters,
                        int max_iterations, double tolerance) {
   constexpr int most_rounds = 16;
+  constexpr double least_gain = 0.1;  // Of a typical cluster's scatter.
   for (int round = 0; round < most_rounds && swap_centres(context, rows, clusters); ++round) {
     const double before = clusters.inertia();
     lloyd(context, rows, clusters, max_iterations, tolerance);
     const double typical_scatter = before / static_cast<double>(clusters.centres.rows());
-    if (before - clusters.inertia() <= typical_scatter / 10) break;
+    if (before - clusters.inertia() <= least_gain * typical_scatter) break;
   }
 }
 
@@ -55,25 +56,27 @@ Block<T> gather_rows(const Context& context, const Block<T>& rows,
 
 /// The rows far from every centre, if a centre would gain more there than it is worth elsewhere.
 template <class T>
-std::vector<Index> stray_rows(const Context& context, const Clusters<T>& clusters) {
+std::vector<Index> outlying_rows(const Context& context, const Clusters<T>& clusters) {
   const Index size = clusters.labels.size();
-  const double far = 8 * clusters.inertia() / static_cast<double>(size);
-  std::vector<Index> strays;
+  constexpr double remoteness = 8;  // In mean squared distances.
+  const double far = remoteness * clusters.inertia() / static_cast<double>(size);
+  std::vector<Index> outliers;
   double gain = 0;
   for (Index i = 0; i < size; ++i) {
     if (clusters.distances[i] <= far) continue;
-    strays.push_back(i);
+    outliers.push_back(i);
     gain += clusters.distances[i];
   }
-  if (strays.empty() || gain <= cheapest_merges(context, clusters)[0].cost) return {};
-  return strays;
+  if (outliers.empty() || gain <= cheapest_merges(context, clusters)[0].cost) return {};
+  return outliers;
 }
 
 template <class T>
 Clusters<T> best_start(const Context& context, const Block<T>& rows, Index seed_rows, Index k,
                        const KMeansEffort& effort) {
   const auto work = static_cast<double>(rows.rows() * k * rows.width());
-  const auto affordable = static_cast<int>(std::min(10.0, effort.work / work));
+  constexpr double most_starts = 10;
+  const auto affordable = static_cast<int>(std::min(most_starts, effort.work / work));
   const int starts = effort.starts > 0 ? effort.starts : std::max(1, affordable / 2 * 2);
   std::vector<Clusters<T>> results(starts);
   const auto run = [&](const Context& task, Index start) {
@@ -99,7 +102,9 @@ template <class T>
 Clusters<T> find_clusters(const Context& context, const Block<T>& rows, Index k,
                           const KMeansEffort& effort) {
   context.report("k-means", 0);
-  const Index count = std::max(effort.sample, 48 * k);
+  constexpr Index rows_per_cluster = 48;
+  constexpr Index seed_rows_per_cluster = 8;
+  const Index count = std::max(effort.sample, rows_per_cluster * k);
   if (rows.rows() <= count) return best_start(context, rows, rows.rows(), k, effort);
   const auto start_from = [&](const std::vector<Index>& sample, Index seed_rows) {
     Clusters<T> clusters =
@@ -110,17 +115,17 @@ Clusters<T> find_clusters(const Context& context, const Block<T>& rows, Index k,
   };
   Random random(context.seed);
   const std::vector<Index> sample = spread_sample(rows.rows(), count, random);
-  const Index seed_rows = std::max(effort.sample / 2, 8 * k);
+  const Index seed_rows = std::max(effort.sample / 2, seed_rows_per_cluster * k);
   Clusters<T> first = start_from(sample, seed_rows);
 
   // A sample misses small distant groups. Their rows show now, and join a second sample.
-  std::vector<Index> strays = stray_rows(context, first);
-  if (strays.empty()) return first;
-  random.shuffle(strays);
-  const Index joining = std::min(std::ssize(strays), seed_rows);
-  strays.resize(joining + count);
-  std::copy(sample.begin(), sample.end(), strays.begin() + joining);
-  Clusters<T> second = start_from(strays, seed_rows + joining);
+  std::vector<Index> outliers = outlying_rows(context, first);
+  if (outliers.empty()) return first;
+  random.shuffle(outliers);
+  const Index joining = std::min(std::ssize(outliers), seed_rows);
+  outliers.resize(joining + count);
+  std::copy(sample.begin(), sample.end(), outliers.begin() + joining);
+  Clusters<T> second = start_from(outliers, seed_rows + joining);
   if (first.inertia() < second.inertia()) std::swap(first, second);
   swap_until_stable(context, rows, second, effort.passes, effort.tolerance);
   return second;

@@ -1,6 +1,7 @@
 #pragma once
 
-// The two textbook halves of k-means: greedy k-means++ seeding and Lloyd's iteration.
+// The two textbook halves of k-means: greedy k-means++ seeding (Arthur and Vassilvitskii, 2007) and
+// Lloyd's iteration (Lloyd, 1982).
 
 #include <algorithm>
 #include <cmath>

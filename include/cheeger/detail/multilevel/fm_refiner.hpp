@@ -1,8 +1,8 @@
 #pragma once
 
-// The one refinement loop: Fiduccia–Mattheyses searches, each grown from a single boundary node as
-// in Sanders and Schulz (2011). A search makes the best move in reach, even a losing one, and then
-// goes back to the best labelling that it saw.
+// The one refinement loop: FM searches (Fiduccia and Mattheyses, 1982), each grown from a single
+// boundary node as in Sanders and Schulz (2011). A search makes the best move in reach, even a
+// losing one, and then goes back to the best labelling that it saw.
 
 #include <algorithm>
 #include <cstdint>
@@ -34,7 +34,7 @@ inline int no_refuge(Node /*node*/) { return -1; }
 struct MoveRecords {
   /// `leaving` and `pull` only rank nodes, so rounding in them does no harm.
   struct State {
-    double leaving;  ///< The weight to other parts.
+    double leaving;  ///< The weight to other parts: the external degree.
     double pull;     ///< At least the weight to any one of them.
     std::uint32_t ticket;
     std::uint32_t moved_in;   ///< The last search that moved the node.

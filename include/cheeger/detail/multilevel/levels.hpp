@@ -119,20 +119,13 @@ inline CoarseGraph band_around(const Context& context, const MassGraph& graph, c
   aggregation.groups = Groups(parent, count + k, reached);
   CoarseGraph band = merge_groups(context, graph, std::move(aggregation), as_span(labels));
 
-  const Index grain = std::max(4 * light_grain, k);
-  const ClusterSums interiors =
-      parallel_sum(context, graph.nodes(), grain, ClusterSums(k), [&](Chunk chunk) {
-        ClusterSums sums(k);
-        for (Index node = chunk.begin; node < chunk.end; ++node) {
-          if (band.parent[node] < count) continue;
-          sums.sizes[labels[node]] += graph.size(node);
-          sums.volumes[labels[node]] += graph.mass[node];
-        }
-        return sums;
+  const std::vector<Part> interiors =
+      sum_by_label(context, labels, k, 4 * light_grain, [&](Index node) {
+        return band.parent[node] < count ? Part{} : Part{graph.size(node), graph.mass[node], 0};
       });
   for (int label = 0; label < k; ++label) {
-    band.mass[count + label] = interiors.volumes[label];
-    band.sizes[count + label] = interiors.sizes[label];
+    band.mass[count + label] = interiors[label].mass;
+    band.sizes[count + label] = interiors[label].size;
     band.labels[count + label] = label;
   }
   return band;
@@ -180,7 +173,10 @@ inline std::vector<CoarseGraph> coarser_graphs(const Context& context, const Mas
     // On a large level, seeds in random order would miss the cache for little gain.
     rule.shuffle = finer.nodes() <= 2 * light_grain ? shuffle : 0;
     Aggregation aggregation = aggregate(context, finer.edges, rule);
-    const auto stalled = [&] { return 10 * aggregation.count() > 9 * finer.nodes(); };
+    constexpr Index least_shrinkage = 10;  // A level must lose one node in this many.
+    const auto stalled = [&] {
+      return least_shrinkage * (finer.nodes() - aggregation.count()) < finer.nodes();
+    };
     // Near `few`, it is the limit on mass that stalls it.
     if (stalled() && finer.nodes() > 8 * few) pair_lone_nodes(finer.edges, rule, aggregation);
     if (stalled()) return levels;

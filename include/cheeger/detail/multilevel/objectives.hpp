@@ -8,22 +8,9 @@
 #include <span>
 #include <vector>
 
-#include <cheeger/types.hpp>
+#include <cheeger/detail/graph/measures.hpp>
 
 namespace cheeger::detail {
-
-/// The sums over the nodes that share a label.
-struct Part {
-  double size = 0;
-  double mass = 0;
-  double cut = 0;
-
-  void operator+=(const Part& other) {
-    size += other.size;
-    mass += other.mass;
-    cut += other.cut;
-  }
-};
 
 struct Move {
   Node node = -1;

@@ -30,11 +30,10 @@ void refine_on_levels(const Context& context, const MassGraph& graph, const Obje
                       Labels& labels, std::span<const Part> parts, const Effort& effort) {
   constexpr Index groups_per_part = 8;
   const Index k = std::ssize(parts);
-  double mass = 0;
-  for (const Part& part : parts) mass += part.mass;
-  const AggregationRule rule{.mass = {},
-                             .max_mass = mass / static_cast<double>(groups_per_part * k),
-                             .labels = as_span(labels)};
+  const AggregationRule rule{
+      .mass = {},
+      .max_mass = total_of(parts).mass / static_cast<double>(groups_per_part * k),
+      .labels = as_span(labels)};
   uncoarsen(context, graph, labels, coarser_graphs(context, graph, rule, 2 * groups_per_part * k),
             [&](const MassGraph& level, Labels& own) {
               FmRefiner(context, level, objective, own, find_boundary(context, level, own, k))
@@ -68,13 +67,14 @@ void refine_labels(const Context& context, const MassGraph& graph, const Objecti
   if (boundary.nodes.empty()) return;
   const std::vector<Part> parts = boundary.parts;
   if (boundary.entries > band_entries) {
-    if (6 * boundary.entries > graph.edges.entries()) effort.patience = 0;
+    constexpr Index filling = 6;  // It fills the graph if it has one entry in this many.
+    if (filling * boundary.entries > graph.edges.entries()) effort.patience = 0;
     keep_if_better(context, graph, objective, labels, parts, [&](Labels& changed) {
       FmRefiner(context, graph, objective, changed, std::move(boundary)).refine(effort);
     });
     return;
   }
-  constexpr Index deepest = 30;
+  constexpr Index deepest = 30;  // Layers of a band.
   const Index wanted =
       std::ssize(boundary.nodes) * std::min(deepest, band_entries / boundary.entries);
   CoarseGraph band = band_around(context, graph, labels, boundary, wanted);

@@ -126,8 +126,9 @@ CHEEGER_API Graph pixel_graph(const PointsRef& pixels, Index height, Index width
   const double unit = options.contrast ? std::pow(std::ldexp(*options.contrast, frame.exponent), 2)
                                        : mean_square() / 4;
 
-  // A Gaussian would underflow at sharp edges and cut specks loose. This weight falls as a power,
-  // to a floor at which a speck costs more to cut off, for its size, than a region does.
+  // A Gaussian would underflow at sharp edges and cut single pixels loose. This weight falls as a
+  // power, to a floor at which a few pixels cost more to cut off, for their size, than a region
+  // does.
   return graph_of_rows(context, count, list, [&](Index /*a*/, Index /*b*/, double difference) {
     constexpr double floor = 1e-5;
     const double likeness = difference > 0 ? 1 / (1 + difference / unit) : 1;

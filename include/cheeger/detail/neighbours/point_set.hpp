@@ -69,10 +69,12 @@ class PointSet {
   /// from here on: by Morton's order, on a grid of quantiles. Updates `point_of`.
   void sort_by_place(const Context& context, Labels& point_of) {
     constexpr Index key_bits = 18;
-    const Index bits = key_bits / cols();
-    std::vector<std::vector<double>> marks(cols(), std::vector<double>(4096));
+    constexpr Index mark_bits = 12;
+    constexpr Index mark_count = 1 << mark_bits;
+    const Index bits = std::min(key_bits / cols(), mark_bits);
+    std::vector<std::vector<double>> marks(cols(), std::vector<double>(mark_count));
     for (Index j = 0; j < cols(); ++j) {
-      for (Index s = 0; s < 4096; ++s) marks[j][s] = (*this)(s * rows() / 4096, j);
+      for (Index s = 0; s < mark_count; ++s) marks[j][s] = (*this)(s * rows() / mark_count, j);
       std::sort(marks[j].begin(), marks[j].end());
     }
     Buffer<Node> keys(rows());
@@ -80,9 +82,9 @@ class PointSet {
       keys[i] = 0;
       for (Index j = 0; j < cols(); ++j) {
         Index mark = 0;
-        for (Index bit = 0; bit < std::min<Index>(bits, 12); ++bit) {
-          const Index above = (*this)(i, j) > marks[j][mark + (2048 >> bit)] ? 1 : 0;
-          mark += above * (2048 >> bit);
+        for (Index bit = 0; bit < bits; ++bit) {
+          const Index above = (*this)(i, j) > marks[j][mark + (mark_count / 2 >> bit)] ? 1 : 0;
+          mark += above * (mark_count / 2 >> bit);
           keys[i] |= static_cast<Node>(above << (key_bits - 1 - bit * cols() - j));
         }
       }

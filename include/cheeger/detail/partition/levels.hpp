@@ -1,7 +1,7 @@
 #pragma once
 
-// Multilevel balanced partitioning: coarsen, split the coarsest graph by recursive bisection, then
-// restore the balance and refine on each level on the way back.
+// Multilevel balanced partitioning (Karypis and Kumar, 1998): coarsen, split the coarsest graph by
+// recursive bisection, then restore the balance and refine on each level on the way back.
 
 #include <algorithm>
 #include <array>
@@ -50,11 +50,7 @@ inline double excess_mass(const BalancedCut& objective, const std::vector<Part>&
   return excess;
 }
 
-inline double cut_weight(const std::vector<Part>& parts) {
-  double cut = 0;
-  for (const Part& part : parts) cut += part.cut / 2;
-  return cut;
-}
+inline double cut_weight(const std::vector<Part>& parts) { return total_of(parts).cut / 2; }
 
 /// A coarse level gets room for one more node in each part, which the finer levels take back.
 inline BalancedCut level_objective(const MassGraph& graph, std::vector<double> capacities,
@@ -65,9 +61,11 @@ inline BalancedCut level_objective(const MassGraph& graph, std::vector<double> c
   for (double& capacity : capacities) capacity += graph.sizes.empty() ? 0 : node_mass;
   if (capacities.size() == 2 || boundary.nodes.empty()) return {std::move(capacities)};
   // From a full part to a lean one, a node gains a small share of a typical cut edge.
+  constexpr double share_of_edge = 0.04;
+  constexpr double usual_spread = 0.06;  // Twice the default imbalance.
   const double edge = cut_weight(boundary.parts) / static_cast<double>(boundary.nodes.size());
-  const double full_to_lean = std::max(0.06 * even_mass, 2 * node_mass);
-  return {std::move(capacities), even_mass, 0.04 * edge / (node_mass * full_to_lean)};
+  const double full_to_lean = std::max(usual_spread * even_mass, 2 * node_mass);
+  return {std::move(capacities), even_mass, share_of_edge * edge / (node_mass * full_to_lean)};
 }
 
 /// Brings the parts within their capacities, as far as single moves can, and lowers the cut.
@@ -129,9 +127,10 @@ template <class Start>
 Split split_on_levels(const Context& context, const MassGraph& graph,
                       const std::vector<double>& capacities, Labels labels, Index few,
                       const Effort& effort, const Start& start) {
+  constexpr double heaviest = 3;  // In mean nodes of the coarsest graph.
   const AggregationRule pairs{.mass = {},
                               .group_size = 2,
-                              .max_mass = 3 * total_mass(graph) / static_cast<double>(few),
+                              .max_mass = heaviest * total_mass(graph) / static_cast<double>(few),
                               .labels = as_span(labels),
                               .shuffle = context.seed};
   Split split;
@@ -148,8 +147,9 @@ Split split_on_levels(const Context& context, const MassGraph& graph,
 /// Two parts, of which the second grows greedily from one node until the first fits.
 inline Labels bisect(const Context& context, const MassGraph& graph,
                      const std::vector<double>& capacities) {
+  constexpr Index seeds = 4;
   const auto grow = [&](const MassGraph& coarsest, Labels& labels) {
-    labels = best_of(context, 4, [&](const Context& own) {
+    labels = best_of(context, seeds, [&](const Context& own) {
                Labels seed = Labels::Zero(coarsest.nodes());
                seed[Random(own.seed).below(seed.size())] = 1;
                return balance_and_refine(own, coarsest, capacities, std::move(seed), quick_effort);
@@ -200,6 +200,8 @@ inline Labels bisect_recursively(const Context& context, const MassGraph& graph,
 inline Split fresh_split(const Context& context, const MassGraph& graph,
                          const std::vector<double>& capacities) {
   const auto k = static_cast<int>(capacities.size());
+  constexpr Index shrinkage_before_attempts = 16;
+  const Index most_attempts = k == 2 ? 8 : 4;
   const Index few = coarsest_nodes_per_part * k;
   const auto attempt = [&](const Context& own, const MassGraph& middle) {
     const double capacity = k == 2 ? capacities[0] : bisection_capacity(middle, k, capacities[0]);
@@ -211,18 +213,21 @@ inline Split fresh_split(const Context& context, const MassGraph& graph,
   const auto compete = [&](const MassGraph& middle, Labels& labels) {
     // Coarsening leaves a social network most of its edges, and then attempts are dear.
     const Index affordable = graph.edges.entries() / (middle.edges.entries() + 1);
-    const Index attempts = std::clamp<Index>(affordable, 1, k == 2 ? 8 : 4);
+    const Index attempts = std::clamp<Index>(affordable, 1, most_attempts);
     labels =
         best_of(context, attempts, [&](const Context& own) { return attempt(own, middle); }).labels;
   };
-  return split_on_levels(context, graph, capacities, {}, std::max(few, graph.nodes() / 16),
-                         full_effort, compete);
+  return split_on_levels(context, graph, capacities, {},
+                         std::max(few, graph.nodes() / shrinkage_before_attempts), full_effort,
+                         compete);
 }
 
-/// The better of two fresh splits, refined again on levels that are coarsened within its parts.
+/// The better of two fresh splits, improved by V-cycles, which coarsen within its parts.
 inline Split balanced_split(const Context& context, const MassGraph& graph, int k,
                             double capacity) {
-  const int passes = graph.edges.entries() <= 150'000 ? 3 : 2;  // A third gains about 0.5%.
+  constexpr Index small_graph =
+      150'000;  // Entries. There a third pass is cheap, and gains about 0.5%.
+  const int passes = graph.edges.entries() <= small_graph ? 3 : 2;
   const std::vector<double> capacities(k, capacity);
   Split best;
   for (int pass = 0; pass < passes; ++pass) {
