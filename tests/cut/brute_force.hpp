@@ -8,7 +8,7 @@
 #include <numeric>
 #include <vector>
 
-#include <cheeger/detail/graph/graph.hpp>
+#include <cheeger/graph.hpp>
 
 struct BestCuts {
   double conductance = std::numeric_limits<double>::infinity();

@@ -52,7 +52,7 @@ inline double memory_limit() {
 /// Refuses a job up front, where the system would grant its memory and kill the process later.
 inline void require_memory(double bytes, std::string_view job) {
   constexpr double megabyte = 1e6;
-  constexpr double worth_asking = 32 * megabyte;  // Reading the limits takes some 50 µs.
+  constexpr double worth_asking = 32 * megabyte;  // The limits are read from several files.
   if (bytes < worth_asking) return;
   const double limit = memory_limit();
   require<LimitError>(bytes <= limit, job, " needs about ", std::llround(bytes / megabyte),

@@ -72,28 +72,27 @@ inline RawRows copy_entries(const Context& context, const MatrixView& matrix, Si
     for (Index outer = chunk.begin; outer < chunk.end; ++outer) {
       Index size = 0;
       Index previous = -1;
-      for_each_entry(
-          matrix.line(outer, scratch), [&](Index inner, const double& value) CHEEGER_INLINE {
-            const bool valid = signs == Signs::any ? is_finite(value) : is_weight(value);
-            if (!valid || inner < 0 || inner >= n) [[unlikely]] {
-              const Index row = matrix.row_major ? outer : inner;
-              const Index column = matrix.row_major ? inner : outer;
-              require(!valid, "entry (", row, ", ", column, ") lies outside the matrix");
-              fail("entry (", row, ", ", column, ") is ", value,
-                   signs == Signs::any ? ": entries must be finite"
-                                       : ": a weight must be finite and not negative");
-            }
-            if (value == 0) return;
-            if (inner == outer) {
-              ++part.loops;
-              return;
-            }
-            ++size;
-            part.out_of_order += static_cast<Index>(inner <= std::exchange(previous, inner));
-            part.fingerprint += mirror_fingerprint(outer, inner, value);
-            part.lightest = std::min(part.lightest, value);
-            part.heaviest = std::max(part.heaviest, value);
-          });
+      for_each_entry(matrix.line(outer, scratch), [&](Index inner, double value) CHEEGER_INLINE {
+        const bool valid = signs == Signs::any ? is_finite(value) : is_weight(value);
+        if (!valid || inner < 0 || inner >= n) [[unlikely]] {
+          const Index row = matrix.row_major ? outer : inner;
+          const Index column = matrix.row_major ? inner : outer;
+          require(!valid, "entry (", row, ", ", column, ") lies outside the matrix");
+          fail("entry (", row, ", ", column, ") is ", value,
+               signs == Signs::any ? ": entries must be finite"
+                                   : ": a weight must be finite and not negative");
+        }
+        if (value == 0) return;
+        if (inner == outer) {
+          ++part.loops;
+          return;
+        }
+        ++size;
+        part.out_of_order += static_cast<Index>(inner <= std::exchange(previous, inner));
+        part.fingerprint += mirror_fingerprint(outer, inner, value);
+        part.lightest = std::min(part.lightest, value);
+        part.heaviest = std::max(part.heaviest, value);
+      });
       rows.offsets[outer + 1] = size;
     }
     return part;

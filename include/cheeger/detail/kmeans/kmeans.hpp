@@ -55,19 +55,20 @@ Block<T> gather_rows(const Context& context, const Block<T>& rows,
 }
 
 /// The rows far from every centre, if a centre would gain more there than it is worth elsewhere.
+/// With them come the clusters of up to `few` rows, which a new start must not lose.
 template <class T>
-std::vector<Index> outlying_rows(const Context& context, const Clusters<T>& clusters) {
+std::vector<Index> outlying_rows(const Context& context, const Clusters<T>& clusters, double few) {
   const Index size = clusters.labels.size();
   constexpr double remoteness = 8;  // In mean squared distances.
   const double far = remoteness * clusters.inertia() / static_cast<double>(size);
   std::vector<Index> outliers;
   double gain = 0;
   for (Index i = 0; i < size; ++i) {
-    if (clusters.distances[i] <= far) continue;
-    outliers.push_back(i);
-    gain += clusters.distances[i];
+    const bool is_far = clusters.distances[i] > far;
+    if (is_far) gain += clusters.distances[i];
+    if (is_far || clusters.sizes[clusters.labels[i]] <= few) outliers.push_back(i);
   }
-  if (outliers.empty() || gain <= cheapest_merges(context, clusters)[0].cost) return {};
+  if (gain == 0 || gain <= cheapest_merges(context, clusters)[0].cost) return {};
   return outliers;
 }
 
@@ -119,7 +120,9 @@ Clusters<T> find_clusters(const Context& context, const Block<T>& rows, Index k,
   Clusters<T> first = start_from(sample, seed_rows);
 
   // A sample misses small distant groups. Their rows show now, and join a second sample.
-  std::vector<Index> outliers = outlying_rows(context, first);
+  constexpr double seldom_missed = 4;  // A group with this many rows in a sample, on average.
+  const double few = seldom_missed * static_cast<double>(rows.rows()) / static_cast<double>(count);
+  std::vector<Index> outliers = outlying_rows(context, first, few);
   if (outliers.empty()) return first;
   random.shuffle(outliers);
   const Index joining = std::min(std::ssize(outliers), seed_rows);

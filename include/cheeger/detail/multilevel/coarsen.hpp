@@ -186,10 +186,11 @@ inline Aggregation aggregate(const Context& context, const Csr& graph,
   const Index n = graph.nodes();
   // No group spans two chunks, so they grow until most edges are far shorter than one.
   constexpr Index most_chunks = 64;
-  constexpr Index edges_per_chunk = 6;
+  constexpr Index edge_lengths_per_chunk = 6;
   constexpr double most_edges = 0.7;
   Index grain = std::max<Index>(2 * light_grain, n / most_chunks + 1);
-  while (grain < n && share_of_near_edges(graph, grain / edges_per_chunk) < most_edges) grain *= 2;
+  while (grain < n && share_of_near_edges(graph, grain / edge_lengths_per_chunk) < most_edges)
+    grain *= 2;
 
   SeedChooser chooser(context, graph, rule);
   Buffer<Node>& seed_of = chooser.seed_of();
