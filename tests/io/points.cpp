@@ -1,6 +1,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -125,6 +126,23 @@ TEST_CASE("A NumPy array of edges, either way round") {
 TEST_CASE("A NumPy array of labels") {
   const std::string bytes = npy<std::int16_t>("i2", "False, 'shape': (3,)", {5, -1, 5});
   CHECK(read_labels(Source::text(bytes), NodeNames(3)).labels == Labels{{0, 1, 0}});
+}
+
+TEST_CASE("A decimal is read as the nearest double") {
+  const std::string text = lines(3000, [](int i) {
+    const std::string digits = std::to_string(i * 982451653LL * i).substr(0, 1 + i % 17);
+    const std::size_t point = i % 7 % (digits.size() + 1);
+    return (i % 2 == 0 ? "" : "-") + digits.substr(0, point) + '.' + digits.substr(point);
+  });
+  const NumberRows points = parse_points(text).points;
+  const char* at = text.c_str();
+  Index wrong = 0;
+  for (const double value : points.col(0)) {
+    char* end = nullptr;
+    wrong += value == std::strtod(at, &end) ? 0 : 1;
+    at = end;
+  }
+  CHECK((points.rows() == 3000 && wrong == 0));
 }
 
 TEST_CASE("A bad cell is refused by line and column") {

@@ -12,6 +12,14 @@ namespace cheeger::detail {
 /// Calls `visit(key, value)` for each item whose key is a string. Nested values stay whole.
 template <class Visit>
 void for_each_item(std::string_view text, const Visit& visit) {
+  // Most hold one item, which needs no scan.
+  const std::size_t key_end = text.find("': ");
+  if (key_end != std::string_view::npos && text.starts_with("{'") && !contains(text, ',')) {
+    const std::size_t value = key_end + 3;
+    if (key_end > 2)
+      visit(text.substr(2, key_end - 2), text.substr(value, text.size() - 1 - value));
+    return;
+  }
   std::size_t item = 1;
   std::size_t colon = 0;
   int depth = 0;

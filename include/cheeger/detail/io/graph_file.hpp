@@ -3,8 +3,10 @@
 // The one rule for direction and repeats.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
+#include <map>
 #include <utility>
 
 #include <cheeger/detail/graph/from_matrix.hpp>
@@ -66,8 +68,6 @@ struct ArcTally {
   Index zeros = 0;
   Index loops = 0;
   std::uint64_t fingerprint = 0;
-  double upward = 0;  ///< The weight of the arcs that lead to a higher node.
-  double downward = 0;
   double loop_weight = 0;
 
   [[nodiscard]] Index proper() const { return entries - zeros - loops; }
@@ -77,8 +77,6 @@ struct ArcTally {
     zeros += other.zeros;
     loops += other.loops;
     fingerprint += other.fingerprint;
-    upward += other.upward;
-    downward += other.downward;
     loop_weight += other.loop_weight;
   }
 };
@@ -97,12 +95,31 @@ inline ArcTally tally_arcs(const Context& context, const Arcs& arcs) {
         tally.loop_weight += weight;
       } else {
         tally.fingerprint += mirror_fingerprint(arcs.from[arc], arcs.to[arc], weight);
-        tally.upward += arcs.from[arc] < arcs.to[arc] ? weight : 0;
-        tally.downward += arcs.from[arc] > arcs.to[arc] ? weight : 0;
       }
     }
     return tally;
   });
+}
+
+/// A test of one node, which spares most directed files the sorting that a test of all takes. There
+/// must be an arc that is no gap.
+inline bool first_node_is_mirrored(const Arcs& arcs, double rounding) {
+  const Node node = *std::mismatch(arcs.from.begin(), arcs.from.end(), arcs.to.begin()).first;
+  std::map<Node, std::array<double, 2>> out_and_in;
+  for (const bool out : {true, false}) {
+    const Buffer<Node>& ends = out ? arcs.from : arcs.to;
+    for (auto at = ends.begin(); (at = std::find(at, ends.end(), node)) != ends.end(); ++at) {
+      const Index arc = at - ends.begin();
+      out_and_in[(out ? arcs.to : arcs.from)[arc]][out ? 0 : 1] += arcs.weights[arc];
+    }
+  }
+  double heaviest = 0;
+  double widest_gap = 0;
+  for (const auto& [other, weights] : out_and_in) {
+    heaviest = std::max(heaviest, weights[0]);
+    widest_gap = std::max(widest_gap, std::abs(weights[0] - weights[1]));
+  }
+  return widest_gap <= rounding * heaviest;
 }
 
 /// Whether each arc has a mirror image that differs only by rounding. That is judged beside the
@@ -115,8 +132,7 @@ inline bool mirrored_up_to_rounding(const Context& context, Index nodes, const A
       format == GraphFormat::adjacency_table || format == GraphFormat::matrix_market;
   const double rounding = matrix ? 2e-2 : 1e-4;
   const double as_good_as_zero = matrix ? rounding : 1e-7;
-  if (tally.proper() == 0 || std::abs(tally.upward - tally.downward) > rounding * tally.upward)
-    return false;
+  if (tally.proper() == 0 || !first_node_is_mirrored(arcs, rounding)) return false;
   const Csr rows = assemble_rows(context, nodes, arcs, Direction::as_given);
   Buffer<double> heaviest(nodes, 0);
   parallel_for(context, nodes, rows.grain(), [&](Index u) {
@@ -139,8 +155,7 @@ inline bool mirrored_up_to_rounding(const Context& context, Index nodes, const A
 inline void doubt_distances(const Graph& graph, const ArcTally& tally, const ReadOptions& options) {
   constexpr double rounding = 1e-6;
   const double diagonal = tally.loop_weight * static_cast<double>(graph.nodes());
-  if (diagonal > rounding * (tally.upward + tally.downward) || !looks_like_distances(graph.csr()))
-    return;
+  if (diagonal > rounding * graph.total_weight() || !looks_like_distances(graph.csr())) return;
   fail("the numbers look like distances, and as weights they would join what is far apart; use ",
        remedy(options, "distances", "true"), ", or ", remedy(options, "distances", "false"),
        " if a larger number is a closer tie");

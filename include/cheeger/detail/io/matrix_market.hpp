@@ -33,18 +33,21 @@ CHEEGER_INLINE inline Index read_node(const Tokenizer& row, Index column, Index 
   return number - 1;
 }
 
-inline double read_entry(const Tokenizer& row, Index column, Index from, Index to,
-                         const ReadOptions& options) {
-  if (row[column].whole >= 0) return static_cast<double>(row[column].whole);
+[[noreturn]] inline void refuse_entry(const Tokenizer& row, Index column, Index from, Index to,
+                                      const ReadOptions& options) {
   const std::string_view text = row[column].text;
-  const std::optional<double> value = plain_number(text);
-  if (!value) {
-    row.fail("entry (", from + 1, ", ", to + 1, ") is ", shown(text),
-             ", which is not a finite number",
-             contains(text, ',') ? ": this format has decimal points" : "");
-  }
-  if (*value < 0 && refuses_negative(options)) {
-    row.fail("entry (", from + 1, ", ", to + 1, ") is ", *value, negative_remedy(options));
+  const std::string entry = message("entry (", from + 1, ", ", to + 1, ") is ");
+  if (plain_number(text)) row.fail(entry, text, negative_remedy(options));
+  row.fail(entry, shown(text), ", which is not a finite number",
+           contains(text, ',') ? ": this format has decimal points" : "");
+}
+
+CHEEGER_INLINE inline double read_entry(const Tokenizer& row, Index column, Index from, Index to,
+                                        const ReadOptions& options) {
+  if (row[column].whole >= 0) return static_cast<double>(row[column].whole);
+  const std::optional<double> value = plain_number(row[column].text);
+  if (!value || (*value < 0 && refuses_negative(options))) [[unlikely]] {
+    refuse_entry(row, column, from, to, options);
   }
   return *value;
 }

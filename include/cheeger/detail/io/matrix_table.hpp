@@ -214,9 +214,10 @@ inline NamedMatrix read_matrix_table(const Context& context, Sample sample,
   NumberTable numbers = read_number_table(
       context, table, columns, row_names ? 0 : -1, [&](const Tokenizer& row, Index column) {
         const std::string_view cell = row[column].text;
-        const bool none = options.skip_incomplete ? is_missing(cell) : pivot && cell.empty();
-        if (none && !gaps) gaps = true;
-        return none ? 0 : table.number(row, column);
+        if (!(options.skip_incomplete ? is_missing(cell) : pivot && cell.empty()))
+          return table.number(row, column);
+        if (!gaps) gaps = true;
+        return 0.0;
       });
   NamedMatrix matrix{{table.notes()}, std::move(numbers.values)};
   for (Index i = 0; i < numbers.names.size(); ++i) matrix.rows.push_back(numbers.names[i]);

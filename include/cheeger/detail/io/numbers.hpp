@@ -3,6 +3,7 @@
 // From a cell's text to a number, whatever the locale.
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <charconv>
 #include <cmath>
@@ -12,6 +13,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <cheeger/types.hpp>
 
@@ -57,12 +59,32 @@ inline Index whole_number(std::string_view text) {
   return value;
 }
 
+/// The value of digits around a point, if they are so few that one division rounds it correctly
+/// (Clinger, 1990), and otherwise −1.
+inline double short_decimal(std::string_view text) {
+  static constexpr std::array<double, 16> powers{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+  if (text.size() < 2 || text.size() > powers.size()) return -1;
+  Index digits = 0;
+  const char* point = nullptr;
+  for (const char& c : text) {
+    if (is_digit(c)) {
+      digits = 10 * digits + (c - '0');
+    } else if (c != '.' || std::exchange(point, &c) != nullptr) {
+      return -1;
+    }
+  }
+  return point == nullptr ? -1 : static_cast<double>(digits) / powers[&text.back() - point];
+}
+
 /// A finite number with a decimal point, as C writes it. NaN and infinity are refused by their
 /// letters, which no compiler flag can optimize away.
 inline std::optional<double> plain_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   const std::size_t first = text.starts_with('-') ? 1 : 0;
   if (text.size() <= first || !(is_digit(text[first]) || text[first] == '.')) return std::nullopt;
+  if (const double size = short_decimal(text.substr(first)); size >= 0)
+    return first > 0 ? -size : size;
 #ifdef __cpp_lib_to_chars
   double value = 0;
   const char* const end = text.data() + text.size();
@@ -124,10 +146,13 @@ inline std::optional<double> number_in_any_style(std::string_view cell) {
   return value ? value : NumberStyle{',', true}.parse(cell);
 }
 
+inline constexpr std::size_t longest_missing_mark = 4;
+
 /// Whether a cell is empty, or is what R, pandas, a spreadsheet or a database writes for no value.
 inline bool is_missing(std::string_view cell) {
-  return cell.size() <= 4 && is_one_of(cell, {"", "NA", "<NA>", "N/A", "n/a", "#N/A", "NaN", "nan",
-                                              "NAN", "NULL", "null", "None", "?"});
+  return cell.size() <= longest_missing_mark &&
+         is_one_of(cell, {"", "NA", "<NA>", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "NULL",
+                          "null", "None", "?"});
 }
 
 /// Whether a cell is a number in any style, or stands for a missing or an infinite one.

@@ -193,6 +193,7 @@ class Table {
   /// is written unlike the names: bare among quoted ones, or among numbers.
   [[nodiscard]] CHEEGER_INLINE bool lacks_name(const Tokenizer& row, Index column) const {
     const Field& field = row[column];
+    if (field.text.size() > longest_missing_mark) return false;
     return field.text.empty() || (field.whole < 0 && (quotes_text_ || columns_[column].numeric) &&
                                   is_missing(field.text) && !row.quoted(column));
   }

@@ -147,13 +147,17 @@ class Tokenizer {
     return at;
   }
 
+  [[nodiscard]] const char* find_line_end(const char* at) const {
+    return std::find_if(at, end_, [](char c) { return c <= '\r' && (c == '\n' || c == '\r'); });
+  }
+
   [[nodiscard]] CHEEGER_INLINE const char* after_line_end(const char* at) const {
     if (at == end_) return at;
     return at + (*at == '\r' && at + 1 < end_ && at[1] == '\n' ? 2 : 1);
   }
 
   void skip_comment(const char* first) {
-    const char* const last = find(first, line_end);
+    const char* const last = find_line_end(first);
     comments_.emplace_back(first, last - first);
     next_ = after_line_end(last);
   }
@@ -171,7 +175,7 @@ class Tokenizer {
       if (!read_short_number(at, field)) {
         // Between spaces, a comment mark that stands alone ends the row.
         if (spaced_ && is(at, comment) && is(at + 1, field_end)) {
-          at = find(at, line_end);
+          at = find_line_end(at);
           --size;
           break;
         }
@@ -209,8 +213,8 @@ class Tokenizer {
   const char* read_text(const char* at, Field& field) {
     const char* end = is(at, quote) ? read_quoted(at, field.text) : nullptr;
     if (end == nullptr) {
-      end = find(at,
-                 is(at, brace) && (at + 1 == end_ || contains("'}", at[1])) ? line_end : field_end);
+      const bool dictionary = is(at, brace) && at + 1 < end_ && (at[1] == '\'' || at[1] == '}');
+      end = dictionary ? find_line_end(at) : find(at, field_end);
       const char* last = end;
       while (last > at && is(last - 1, blank)) --last;
       field.text = {at, static_cast<std::size_t>(last - at)};
