@@ -51,7 +51,9 @@ TEST_CASE("A first column of row numbers or of times is asked about") {
   CHECK(parse(named, remedies_for(named).at(0)).graph.edges() == 24);
 }
 
-TEST_CASE("A path with weights needs no options") {
+TEST_CASE("A path or a star with weights needs no options") {
+  CHECK(parse(lines(30, [](int i) { return message("0 ", i + 1, ' ', 30 - i); })).graph.edges() ==
+        30);
   CHECK(parse(lines(30, [](int i) {
           return message(i + 1, ' ', i + 2, ' ', 1 + 7 * i % 30);
         })).graph.total_weight() == 465);

@@ -121,6 +121,7 @@ inline bool precedes_the_ends(const Table& table, Index a, Index b, Index c) {
   constexpr double alike = 0.75;
   constexpr double clearly_more = 1.5;
   if (std::ssize(table.sample().rows) < rows_for_a_pattern) return false;
+  if (table[a].numeric && table[a].least == table[a].most) return false;  // The hub of a star.
   const double later = likeness(table[b], table[c]);
   const bool path = is_successor(table.sample(), a, b) && !is_successor(table.sample(), b, c);
   if (table[a].distinct && table[a].numeric && later > alike / clearly_more) return !path;

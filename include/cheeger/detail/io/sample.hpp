@@ -169,7 +169,8 @@ inline char separator_before_dictionary(std::string_view text) {
         trimmed(text.substr(row.row_offset(), row.next_offset() - row.row_offset()));
     const std::size_t brace = std::min(line.find("{'"), line.find("{}"));
     if (brace == 0 || brace == std::string_view::npos || !line.ends_with('}')) continue;
-    // In a wider table, a dictionary is only text.
+    // Within quotes, or in a wider table, a dictionary is only text.
+    if (std::count(text.data(), &line[brace], '"') % 2 == 1) return 0;
     const auto cells = split_line(line.substr(0, brace - 1), {.separator = line[brace - 1]});
     const bool third = line[brace - 1] == ' ' || (cells && cells->size() == 2);
     return contains(" \t,;|", line[brace - 1]) && third ? line[brace - 1] : '\0';
