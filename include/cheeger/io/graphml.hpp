@@ -4,6 +4,9 @@
 /// GraphML, as igraph, NetworkX, Gephi and Cytoscape exchange it. Unlike io/io.hpp, which it
 /// includes, this header needs pugixml: link `pugixml::pugixml`.
 
+#include <cheeger/detail/core/api.hpp>
+
+#ifdef CHEEGER_SUPPORTED
 #include <ostream>
 
 #include <cheeger/io/io.hpp>
@@ -28,3 +31,4 @@ inline void write_graphml(std::ostream& out, const GraphRef& adjacency, const No
 }  // namespace cheeger
 
 #include <cheeger/detail/io/graphml.hpp>
+#endif

@@ -151,6 +151,17 @@ def judge(command: Path, file: Path, given: list[str], right: list[float]) -> st
     return f"WRONG: {message.strip() or found[:2]}"
 
 
+def check_graphml_output(command: Path, edges: Path) -> str:
+    """NetworkX and igraph must find the weights and the clusters in what the command writes."""
+    file = edges.with_suffix(".graphml")
+    subprocess.run([command, "cut", edges, "--quiet", "-o", file], check=True)
+    first, second = nx.read_graphml(file), igraph.Graph.Read_GraphML(str(file))
+    weights = {first.size("weight"), sum(second.es["weight"]), pd.read_csv(edges)["weight"].sum()}
+    clusters = dict(zip(second.vs["name"], second.vs["cluster"], strict=True))
+    agree = clusters == dict(first.nodes(data="cluster")) and set(clusters.values()) == {0, 1}
+    return "right" if agree and len(weights) == 1 else "WRONG"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("command", type=Path, help="the built cheeger command")
@@ -167,6 +178,7 @@ def main() -> None:
                 verdicts[verdict.split(":")[0]] += 1
                 if verdict != "right":
                     print(f"{kind}/{file.name}: {verdict}")
+        verdicts[check_graphml_output(args.command, folder / "names.csv")] += 1
     print(", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common()))
     sys.exit(1 if verdicts["WRONG"] else 0)
 

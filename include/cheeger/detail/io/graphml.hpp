@@ -120,6 +120,17 @@ inline std::string xml_text(std::string_view name) {
   return text;
 }
 
+/// pugixml's own overloads for streams link only with the standard library that built it.
+struct XmlStream : pugi::xml_writer {
+  std::ostream& out;
+
+  explicit XmlStream(std::ostream& stream) : out(stream) {}
+
+  void write(const void* bytes, std::size_t size) override {
+    out.write(static_cast<const char*>(bytes), static_cast<std::streamsize>(size));
+  }
+};
+
 }  // namespace detail
 
 inline bool is_graphml(const Source& source) { return detail::is_graphml_text(source.bytes()); }
@@ -151,7 +162,8 @@ inline void write_graphml(std::ostream& out, const GraphRef& adjacency, const No
     data.text() = value.c_str();
   };
   const auto finish = [&] {
-    element.first_child().print(out, "", pugi::format_raw);
+    detail::XmlStream stream(out);
+    element.first_child().print(stream, "", pugi::format_raw);
     out << '\n';
   };
   const auto declare = [&](const char* key, const char* owner, const char* type) {
