@@ -1,7 +1,7 @@
 // cluster, for a graph or for points.
 
 #include <algorithm>
-#include <cmath>
+#include <string>
 #include <utility>
 
 #include <cheeger/points.hpp>
@@ -16,7 +16,7 @@ using cheeger::Clustering;
 cheeger::KRange range_of(const Request& request) {
   cheeger::KRange range;
   range.min = request.min_k.value_or(range.min);
-  range.max = request.max_k.value_or(std::max(range.max, range.min + std::min(range.min, 1000)));
+  range.max = request.max_k.value_or(range.max);
   return range;
 }
 
@@ -28,6 +28,8 @@ cheeger::ClusteringOptions options_of(const Request& request) {
           .regularization = request.regularization,
           .stability_trials = request.stability,
           .keep_embedding = !request.out.vectors.empty(),
+          .min_size = request.min_size,
+          .keep_levels = !request.out.levels.empty(),
           .run = request.run};
 }
 
@@ -56,24 +58,56 @@ Clustering cluster_points(Job& job) {
     job.say("Merged ", counted(job.points.rows() - result.distinct_points, "repeated point"),
             "; equal points share a label.");
   }
-  job.report.update({{"edges", result.edges},
+  if (result.near_copies > 0) {
+    job.say("Merged ", counted(result.near_copies, "point"),
+            " into others that they nearly repeat.");
+  }
+  job.report.update({{"near_copies", result.near_copies},
+                     {"edges", result.edges},
                      {"components", result.components},
                      {"recall", result.recall},
                      {"distinct_points", result.distinct_points}});
   return std::move(static_cast<Clustering&>(result));
 }
 
-void explain_choice(Job& job, const Clustering& result) {
-  if (job.request.k) return job.say("k = ", result.k, ", as asked.");
-  const cheeger::KRange range = range_of(job.request);
-  const Index most = std::min<Index>(range.max, job.names.size());
-  std::string rival;
-  if (result.candidates.size() > 1) {
-    rival = result.ambiguous
-                ? message(", but the choice is not clear; next comes k = ", result.candidates[1].k)
-                : message("; no other k comes close");
+/// What was done to the graph, and who is in a cluster without an edge to it.
+void explain_treatment(Job& job, const Clustering& result) {
+  if (result.tempered) {
+    job.say("The edges were reweighted, so that no hub, edge or region outweighs the rest. ",
+            "The scores use the weights as given.");
   }
-  job.say("k = ", result.k, " was chosen among ", range.min, " to ", most, rival, ".");
+  if (result.regularization > 0) {
+    job.say("The Laplacian was regularized: ", percent(result.regularization),
+            " of the mean degree was added to each degree.");
+  }
+  if (result.crumbs > 0) {
+    job.say(counted(result.crumbs, "small component"), " with ",
+            counted(std::ssize(result.strays), job.request.points ? "point" : "node"),
+            " got no cluster of ", result.crumbs == 1 ? "its" : "their",
+            " own; --report lists them as strays.");
+  }
+  job.report.update({{"regularization", result.regularization},
+                     {"tempered", result.tempered},
+                     {"crumbs", result.crumbs}});
+  Json& strays = job.report["strays"] = Json::array();
+  for (const cheeger::Node node : result.strays) strays.push_back(job.names[node]);
+}
+
+void explain_choice(Job& job, const Clustering& result) {
+  const Request& request = job.request;
+  if (request.k) return job.say("k = ", result.k, ", as asked.");
+  const cheeger::KRange range = range_of(request);
+  const std::string among =
+      request.min_k || request.max_k
+          ? message(" among ", range.min, " to ", std::min<Index>(range.max, job.names.size()))
+          : "";
+  const bool has_rival = result.candidates.size() > 1;
+  std::string doubt = has_rival && result.k > 1 ? "; no other k comes close" : "";
+  if (result.ambiguous) {
+    doubt = message(", but the choice is not clear",
+                    has_rival ? message("; next comes k = ", result.candidates[1].k) : "");
+  }
+  job.say("k = ", result.k, " was chosen", among, doubt, ".");
   if (result.k == range.max) job.say("That is the top of the range; --max-k raises it.");
   Json& candidates = job.report["candidates"] = Json::array();
   for (const cheeger::Candidate& candidate : result.candidates) {
@@ -82,40 +116,51 @@ void explain_choice(Job& job, const Clustering& result) {
   job.report["ambiguous"] = result.ambiguous;
 }
 
-/// Whether λ_{k+1} stands off from λ_k by more than it would along a path, which has no clusters.
-bool has_clear_gap(const Clustering& result) {
-  if (result.eigenvalues.size() <= result.k) return false;
-  const double below = result.eigenvalues[result.k - 1] - result.eigenvalues[0];
-  const double along_path = std::pow(result.k / (result.k - 1.0), 2);
-  return result.eigengap > 2 * along_path * below - below ||
-         (result.eigengap > 0.08 && result.eigengap > 0.2 * below && below < 0.6);
+void describe_levels(Job& job, Clustering& result) {
+  if (result.levels.empty()) return;
+  Json& levels = job.report["levels"] = Json::array();
+  std::string counts;
+  for (cheeger::Level& level : result.levels) {
+    levels.push_back({{"k", level.k},
+                      {"score", level.score},
+                      {"lifetime", level.lifetime},
+                      {"modularity", level.modularity},
+                      {"normalized_cut", level.normalized_cut},
+                      {"edge_cut", level.edge_cut},
+                      {"chosen", level.k == result.k}});
+    counts += message(counts.empty() ? "" : ", ", level.k);
+    job.levels.push_back(std::move(level.labels));
+  }
+  job.say("The levels have k = ", counts, ".");
 }
 
-std::pair<const char*, std::string> verdict_of(const Job& job, const Clustering& result) {
-  if (result.k == 1 && result.ambiguous && result.candidates.size() > 1) {
-    return {"none",
-            message("No number of clusters stands out; try -k ", result.candidates[1].k, ".")};
+std::string reason_for(const Clustering& result) {
+  using cheeger::Verdict;
+  switch (result.verdict) {
+    case Verdict::none:
+      return result.ambiguous && result.candidates.size() > 1
+                 ? message("No clusters stand out for sure; try -k ", result.candidates[1].k, ".")
+                 : "No clusters stand out from chance; -k asks for some anyway.";
+    case Verdict::separate:
+      return "No edge joins two clusters.";
+    case Verdict::unstable:
+      return "Small changes to the edges give other clusters.";
+    case Verdict::weak:
+      return "Data without any clusters would give such an answer.";
+    case Verdict::good_cuts:
+      return "Little joins the clusters, but nothing singles them out from other cuts.";
+    case Verdict::clear:
+      return "A wide gap sets these clusters off from any finer or coarser ones.";
+    case Verdict::loose:
+      break;
   }
-  if (result.k == 1) return {"none", "No clusters stand out; -k asks for some anyway."};
-  if (result.edge_cut == 0) return {"separate", "No edge joins two clusters."};
-  if (result.stability.value_or(1) < 0.7)
-    return {"unstable", "Small changes to the edges give other clusters."};
-  if (has_clear_gap(result) && result.conductances.maxCoeff() < 0.7)
-    return {"clear", "A wide gap in the eigenvalues sets these clusters off."};
-  if (result.modularity < 0.1 && result.conductances.maxCoeff() > 0.1)
-    return {"weak", "The clusters hold little more weight than chance would give them."};
-  if (share_within(job, result) > 0.9) {
-    return {"good cuts",
-            "Little joins the clusters, but no wide gap in the eigenvalues singles them out."};
-  }
-  return {"loose", "The clusters blend into each other, so take their borders as approximate."};
+  return "There is structure, but other clusters would fit it nearly as well.";
 }
 
 void give_verdict(Job& job, const Clustering& result) {
   if (result.k > 1) {
-    job.say("The clusters keep ", percent(share_within(job, result)),
-            " of the edge weight. Modularity is ", rounded(result.modularity),
-            " and the normalized cut ", rounded(result.normalized_cut),
+    job.say("The clusters keep ", percent(result.coverage), " of the edge weight. Modularity is ",
+            rounded(result.modularity), " and the normalized cut ", rounded(result.normalized_cut),
             result.lower_bound.value_or(0) > 0
                 ? " (none can be below " + rounded(*result.lower_bound) + ")."
                 : ".");
@@ -126,28 +171,23 @@ void give_verdict(Job& job, const Clustering& result) {
     job.report["stability"] = *result.stability;
   }
   if (job.request.k == 1) return;
-  const auto [verdict, reason] = verdict_of(job, result);
-  job.say("Verdict: ", result.k > 1 ? message(verdict, ". ") : "", reason);
+  const std::string verdict(name_of(result.verdict));
+  job.say("Verdict: ", result.k > 1 ? verdict + ". " : "", reason_for(result));
   job.report["verdict"] = verdict;
 }
 
 }  // namespace
 
 void run_cluster(Job& job) {
-  const Clustering result = job.request.points ? cluster_points(job) : cluster_graph(job);
-  if (result.crumbs > 0) {
-    job.say(counted(result.crumbs, "small component"), " got no cluster of ",
-            result.crumbs == 1 ? "its" : "their", " own.");
-  }
+  Clustering result = job.request.points ? cluster_points(job) : cluster_graph(job);
+  explain_treatment(job, result);
   describe_clusters(job, result.labels, result);
   describe_eigenvalues(job, result.eigenvalues, result.residuals, result.converged);
-  job.report.update({{"eigengap", result.eigengap},
-                     {"regularization", result.regularization},
-                     {"tempered", result.tempered},
-                     {"crumbs", result.crumbs}});
+  job.report["eigengap"] = result.eigengap;
   if (result.lower_bound) job.report["lower_bound"] = *result.lower_bound;
   job.gap_after = result.k;
   job.vectors = result.embedding.cast<double>();
+  describe_levels(job, result);
   explain_choice(job, result);
   give_verdict(job, result);
 }

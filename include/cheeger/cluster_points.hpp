@@ -1,4 +1,110 @@
 #pragma once
 
-#include <cheeger/detail/points/cluster_points.hpp>
-#include <cheeger/detail/points/model.hpp>
+/// @file
+/// Clusters of the rows of a table, and labels for new rows.
+
+#include <memory>
+
+#include <cheeger/cluster.hpp>
+#include <cheeger/neighbours.hpp>
+
+namespace cheeger {
+
+/// Options of `cluster_points` and `PointModel`.
+struct PointOptions {
+  /// More of them bridge noise and gaps; fewer keep thin shapes apart. 0 takes 15, more for points
+  /// along a line, and fewer where the clusters must be small.
+  int neighbours = 0;
+  Metric metric = Metric::euclidean;  ///< The distance.
+  Search search = Search::automatic;  ///< How neighbours are found.
+  double recall = 0.98;  ///< The share of true neighbours that an approximate search aims for.
+  ClusteringOptions clustering = {};  ///< For the neighbour graph.
+  /// Seed, threads, progress and cancellation. What is left at its default comes from
+  /// `clustering.run`.
+  RunControl run = {};
+};
+
+/// `labels`, `sizes`, `strays` and `embedding` are of the rows. The other scores are those of the
+/// neighbour graph, in which equal rows and near-copies are one node.
+struct PointClustering : Clustering {
+  Search search = Search::exact;  ///< The method that ran.
+  double recall = 1;              ///< Measured on a sample, after an approximate search.
+  Index distinct_points = 0;      ///< The rows, less those equal to an earlier one.
+  Index edges = 0;                ///< Of the neighbour graph.
+  Index near_copies = 0;          ///< The distinct points that another stood for.
+};
+
+/// k clusters of the rows of `points`: those of `spectral_clustering` on a neighbour graph that
+/// suits their dimension. It costs a `nearest_neighbours` and that call.
+/// @throws InputError as those do, and for fewer than k distinct rows, since equal rows share a
+///   label.
+CHEEGER_API PointClustering cluster_points(const PointsRef& points, int k,
+                                           const PointOptions& options = {});
+
+/// Chooses the number of clusters too. It may be 1.
+CHEEGER_API PointClustering cluster_points(const PointsRef& points, KRange range = {},
+                                           const PointOptions& options = {});
+
+/// @cond
+// Serves only `{}`, which would otherwise be k = 0.
+inline PointClustering cluster_points(const PointsRef& points,
+                                      std::initializer_list<std::nullptr_t>,
+                                      const PointOptions& options = {}) {
+  return cluster_points(points, KRange{}, options);
+}
+/// @endcond
+
+/// The label of a new point that fits no cluster.
+inline constexpr int no_cluster = -1;
+
+/// Options of `PointModel::predict`.
+struct PredictOptions {
+  /// Points of greater novelty get `no_cluster`. Infinity gives every point a cluster.
+  double max_novelty = 1;
+  RunControl run = {};  ///< Threads, progress and cancellation.
+};
+
+/// One entry for each new point.
+struct Prediction {
+  /// The cluster with the most weight among its neighbours. A point that was clustered keeps its
+  /// label.
+  Labels labels;
+  /// From 0 to 1: the best cluster's share of the votes, times 2^(−novelty²).
+  Eigen::VectorXd scores;
+  /// 0 for a point as near to the best cluster as its members are to each other; 1 where they end.
+  Eigen::VectorXd novelty;
+};
+
+namespace detail {
+class FittedModel;
+}  // namespace detail
+
+/// A clustering that keeps its own copy of the points. Copies are cheap, and threads may share one.
+class PointModel {
+ public:
+  /// Clusters as `cluster_points` does.
+  CHEEGER_API PointModel(const PointsRef& points, int k, const PointOptions& options = {});
+
+  /// Chooses the number of clusters too.
+  CHEEGER_API explicit PointModel(const PointsRef& points, KRange range = {},
+                                  const PointOptions& options = {});
+
+  /// @cond
+  PointModel(const PointsRef& points, std::initializer_list<std::nullptr_t> /*any_k*/,
+             const PointOptions& options = {})
+      : PointModel(points, KRange{}, options) {}
+  /// @endcond
+
+  /// The clusters of the points that made the model.
+  [[nodiscard]] CHEEGER_API const PointClustering& clustering() const;
+
+  /// Labels for the rows of `points`, at the cost of finding their neighbours.
+  /// @throws InputError for another number of columns, or a NaN or infinite coordinate.
+  [[nodiscard]] CHEEGER_API Prediction predict(const PointsRef& points,
+                                               const PredictOptions& options = {}) const;
+
+ private:
+  std::shared_ptr<const detail::FittedModel> fitted_;
+};
+
+}  // namespace cheeger

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include <cheeger/cheeger.hpp>
-#include <cheeger/detail/io/read_graph.hpp>
+#include <cheeger/io/io.hpp>
 
 namespace {
 

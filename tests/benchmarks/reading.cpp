@@ -5,7 +5,7 @@
 #include <exception>
 #include <iostream>
 
-#include <cheeger/detail/io/read_graph.hpp>
+#include <cheeger/io/io.hpp>
 
 int main(int count, char** arguments) try {
   if (count != 2) return 2;

@@ -183,7 +183,7 @@ TEST_CASE("k may be 1 or the number of nodes") {
   check_runs(Graph(1, {}), {1});
   CHECK_THROWS_WITH(spectral_clustering(path_graph(4), 5), mentions("k is 5"));
   CHECK_THROWS_WITH(spectral_clustering(Graph(), 1), mentions("number of nodes, 0"));
-  CHECK_THROWS_AS(spectral_clustering(path_graph(1000000), 400000), LimitError);
+  CHECK_THROWS_AS(spectral_clustering(path_graph(1000000), 400000, {.refine = false}), LimitError);
 }
 
 TEST_CASE("One seed gives one partition of a star") {

@@ -3,6 +3,7 @@
 #include <limits>
 #include <vector>
 
+#include <cheeger/detail/kmeans/input.hpp>
 #include <cheeger/points.hpp>
 
 #include "catch.hpp"
@@ -50,7 +51,7 @@ TEST_CASE("noisy rings are found, with k given or not") {
 
 TEST_CASE("float rows, and expressions, cluster like double columns") {
   const auto [points, truth] = noisy_rings(2, 300, 0.05, 1);
-  const detail::RowMatrix<float> floats = points.cast<float>();
+  const RowMatrix<float> floats = points.cast<float>();
   CHECK(cluster_points(floats, 2).labels == truth);
   CHECK(cluster_points(-3 * points, 2).labels == truth);
   CHECK(cluster_points(points, 2, {.clustering = {.textbook = true}}).labels == truth);

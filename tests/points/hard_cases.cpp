@@ -52,7 +52,7 @@ TEST_CASE("near-copies of each point do not pass for clusters") {
         points.replicate(copies, 1) + 1e-4 * normal_points(180L * copies, 3, 2);
     const PointClustering result = cluster_points(table);
     CHECK(result.labels == truth.replicate(copies, 1));
-    CHECK(result.ambiguous);
+    CHECK(result.near_copies == 180 * (copies - 1));
   }
 }
 

@@ -6,7 +6,8 @@
 #include <cmath>
 #include <span>
 
-#include <cheeger/detail/cluster/clustering.hpp>
+#include <cheeger/cluster.hpp>
+#include <cheeger/detail/cluster/louvain.hpp>
 #include <cheeger/detail/cut/refine_clusters.hpp>
 #include <cheeger/detail/eigen/eigenpairs.hpp>
 #include <cheeger/detail/eigen/vectors.hpp>
@@ -61,45 +62,41 @@ inline Vectors as_vectors(const Eigen::MatrixXd& columns) {
   return {columns, columns.rows(), columns.cols(), Precision::full};
 }
 
-/// The better of two k-means, by modularity. One samples rows by degree, so that a large fringe
-/// cannot claim a cluster; the other counts them alike, so that a light group is not missed.
-inline Labels kmeans_for_network(const Context& context, const Csr& graph, const Block<float>& rows,
-                                 int k) {
-  const KMeansEffort effort;
-  const Index count = std::min(4 * graph.nodes(), std::max<Index>(effort.sample, 48 * Index{k}));
-  Random random(context.seed);
-  std::vector<Index> sample = spread_sample(graph.entries(), count, random);
-  for (Index& entry : sample) {
-    entry = std::upper_bound(graph.offsets.begin(), graph.offsets.end(), entry) -
-            graph.offsets.begin() - 1;
-  }
-  Clusters<float> clusters = find_clusters(context, gather_rows(context, rows, sample), k, effort);
-  lloyd(context, rows, clusters, 1, effort.tolerance);
-  const auto modularity_of = [&](const Labels& labels) {
-    return modularity_from(cluster_sums(context, graph, labels, k));
+/// A network's spectrum seldom has a gap at k, so which vector comes k-th is an accident. These
+/// weights fade, as heat would, through a few more vectors, and end at 0 where a gap leaves only
+/// noise.
+inline Buffer<double> fading_weights(std::span<const double> values, Index k) {
+  const Index columns = std::min<Index>(std::ssize(values) - 1, k + fading_vectors);
+  const double span = columns < k ? 0 : values[k] - values[0];
+  Buffer<double> weights(span > 0 ? columns : k, 1);
+  if (span <= 0) return weights;
+  const auto heat = [&](Index c) {
+    return std::exp(-fading_rate * (values[c] - values[0]) / span);
   };
-  Labels plain = kmeans_rows(context, rows, k);
-  return modularity_of(plain) > modularity_of(clusters.labels) ? plain : clusters.labels;
+  for (Index c = 0; c < columns; ++c)
+    weights[c] = std::sqrt(std::max(heat(c) - heat(columns), c < k ? heat(c) / 4 : 0));
+  return weights;
 }
 
-/// k non-empty clusters. Refinement serves modularity on a network, where the normalized cut would
-/// drift back to the dangling trees. Modularity favours equal sizes, so it may not move a node
-/// against its own edges.
+/// k non-empty clusters. After regularization, refinement serves modularity, since the normalized
+/// cut would drift back to the dangling trees.
 inline Labels round_and_refine(const Context& context, const Csr& graph, const Block<float>& rows,
-                               int k, const ClusteringOptions& options, bool network) {
+                               int k, const ClusteringOptions& options, bool regularized) {
   // Without refinement to mend its labels, k-means runs to the end.
-  const bool refine = options.refine && !options.textbook;
   const KMeansEffort thorough{
       .starts = 10, .passes = 100, .max_iterations = 100, .tolerance = 1e-5};
-  Labels labels = options.rounding == Rounding::pivoted_qr ? pivoted_qr_labels(context, rows, k)
-                  : network
-                      ? kmeans_for_network(context, graph, rows, k)
-                      : kmeans_rows(context, rows, k, options.textbook ? thorough : KMeansEffort{});
-  if (refine) {
-    refine_clusters(context, graph, labels, k,
-                    {network ? ClusterScore::modularity : ClusterScore::normalized_cut, network});
+  Grouping groups(
+      options.rounding == Rounding::pivoted_qr
+          ? pivoted_qr_labels(context, rows, k)
+          : kmeans_rows(context, rows, k, options.textbook ? thorough : KMeansEffort{}));
+  if (!options.refine || options.textbook) return groups.labels;
+  if (regularized) {
+    context.report("refinement", 0);
+    move_nodes(context, graph, graph.degrees, groups, polishing_sweeps, Moves::conservative);
+  } else {
+    refine_clusters(context, graph, groups.labels, k);
   }
-  return labels;
+  return groups.labels;
 }
 
 }  // namespace cheeger::detail

@@ -7,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include <cheeger/detail/cluster/task.hpp>
 #include <cheeger/detail/graph/components.hpp>
 #include <cheeger/detail/neighbours/point_index.hpp>
 
@@ -81,38 +82,21 @@ inline std::vector<Bridge> spanning_bridges(const Context& context, const PointI
   return bridges;
 }
 
-/// Makes a core wherever single linkage first gathers `fair` rows; `sizes` counts each island's. If
-/// that makes fewer than k, the cores stay as they were.
-inline void grow_cores(const Context& context, const PointIndex& index, std::vector<Index> sizes,
-                       Index fair, Index k, Islands& islands) {
-  std::vector<bool> is_core(islands.count());
-  for (Index island = 0; island < islands.count(); ++island)
-    is_core[island] = sizes[island] >= fair;
-  DisjointSets sets(context, islands.count());
-  for (const Bridge& bridge : spanning_bridges(context, index, islands, false)) {
-    const Node near = sets.root(islands.of_point[bridge.from]);
-    const Node far = sets.root(islands.of_point[bridge.to]);
-    const Index size = sizes[near] + sizes[far];
-    if (size >= fair && std::max(sizes[near], sizes[far]) < fair) is_core[near] = true;
-    sets.join(near, far);
-    sizes[sets.root(near)] = size;
-  }
-  if (std::count(is_core.begin(), is_core.end(), true) >= k) islands.is_core = std::move(is_core);
-}
+/// Makes k clusters by single linkage, from labels that have k or more. Each component of strays
+/// joins the nearest.
+inline Labels join_nearest(const Context& context, const PointIndex& index, const Graph& graph,
+                           const Labels& labels, Index k) {
+  Index clusters = labels.maxCoeff() + 1;
+  if (clusters == k && labels.minCoeff() != stray) return labels;
+  Islands islands{components(context, graph.csr()).labels, {}};
+  for (Index point = 0; point < labels.size(); ++point)
+    islands.of_point[point] = labels[point] == stray ? -1 - islands.of_point[point] : labels[point];
+  islands.is_core.resize(number_by_first_appearance(islands.of_point));
+  for (Index point = 0; point < labels.size(); ++point)
+    islands.is_core[islands.of_point[point]] = labels[point] != stray;
 
-struct JoinedIslands {
-  Labels labels;  ///< Of the points: k different numbers.
-  /// Where a set of islands without a core reached a cluster; `from` is in that set.
-  std::vector<Bridge> landings;
-};
-
-/// Single linkage down to k clusters, each of which holds a core.
-inline JoinedIslands join_islands(const Context& context, const PointIndex& index,
-                                  const Islands& islands, Index k) {
   std::vector<bool> has_core = islands.is_core;
-  Index clusters = std::count(has_core.begin(), has_core.end(), true);
   DisjointSets sets(context, islands.count());
-  JoinedIslands joined{islands.of_point, {}};
   // With only k cores, no bridge between them could be used.
   for (const Bridge& bridge : spanning_bridges(context, index, islands, clusters == k)) {
     const Node near = sets.root(islands.of_point[bridge.from]);
@@ -121,14 +105,11 @@ inline JoinedIslands join_islands(const Context& context, const PointIndex& inde
     const bool to = has_core[far];
     if (from && to && clusters == k) continue;
     if (from && to) --clusters;
-    if (from != to)
-      joined.landings.push_back(to ? bridge
-                                   : Bridge{bridge.squared_length, bridge.to, bridge.from});
     sets.join(near, far);
     has_core[sets.root(near)] = from || to;
   }
-  for (int& label : joined.labels) label = sets.root(label);
-  return joined;
+  for (int& label : islands.of_point) label = sets.root(label);
+  return islands.of_point;
 }
 
 }  // namespace cheeger::detail

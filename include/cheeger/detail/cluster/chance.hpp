@@ -1,0 +1,164 @@
+#pragma once
+
+// The test for structure: could a random graph, or a sample of one smooth shape, give these
+// clusters? Each of three statistics is set against the most that such noise reaches.
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <cheeger/detail/cluster/constants.hpp>
+#include <cheeger/detail/cluster/grouping.hpp>
+#include <cheeger/detail/core/random.hpp>
+
+namespace cheeger::detail {
+
+/// About the highest modularity of a random graph with these degrees and weights, which is
+/// 1 / √degree (Reichardt and Bornholdt, 2006).
+inline double chance_modularity(const Csr& graph) {
+  double sum = 0;
+  for (Index node = 0; node < graph.nodes(); ++node) {
+    const double degree = graph.degrees[node];
+    if (!graph.weighted()) {
+      sum += std::sqrt(degree);
+      continue;
+    }
+    double squares = 0;
+    graph.for_each_neighbour(node, [&](Node, double w) { squares += (w / degree) * (w / degree); });
+    sum += degree * std::sqrt(squares);
+  }
+  return std::min(sum / (graph.volume() + tiny), 1 - tiny);
+}
+
+/// The standard deviation of the logarithm of a node's number of neighbours. In a neighbour graph
+/// it grows with the dimension (Radovanović, Nanopoulos and Ivanović, 2010).
+inline double degree_spread(const Csr& graph) {
+  constexpr Index most_samples = 4093;
+  const Index samples = std::min(graph.nodes(), most_samples);
+  double count = tiny;
+  double sum = 0;
+  double squares = 0;
+  for (Index s = 0; s < samples; ++s) {
+    const auto size = static_cast<double>(graph.row_size(s * graph.nodes() / samples));
+    if (size == 0) continue;
+    count += 1;
+    sum += std::log(size);
+    squares += std::log(size) * std::log(size);
+  }
+  return std::sqrt(std::max(0.0, squares / count - (sum / count) * (sum / count)));
+}
+
+/// The share of the weight that a clustering cuts, beside the share that random labels would.
+struct CutShares {
+  double at_random = 1;
+  double conductance = 1;  ///< The share that is cut, over that.
+
+  CutShares() = default;
+  explicit CutShares(std::span<const Part> parts) {
+    const Part total = total_of(parts);
+    if (total.mass == 0) return;
+    for (const Part& part : parts) at_random -= (part.mass / total.mass) * (part.mass / total.mass);
+    at_random = std::max(at_random, tiny);
+    conductance = std::max(total.cut / total.mass / at_random, tiny);
+  }
+
+  /// The logarithm of how many times lower the conductance is than a random graph's.
+  [[nodiscard]] double tightness(double chance_modularity) const {
+    return std::log(1 - chance_modularity) / at_random - std::log(conductance);
+  }
+};
+
+/// Vectors that are constant on each cluster are eigenvectors if the borders are real, and then
+/// keep their Rayleigh quotient under smoothing. Returns that quotient before and after.
+inline std::pair<double, double> smoothed_quotients(const Context& context, const Csr& graph,
+                                                    const Grouping& groups) {
+  using Row = Eigen::Array<float, 8, 1>;
+  const Buffer<double> volumes = groups.sums(graph.degrees);
+  const double total = sum_of(volumes);
+  std::vector<Row> values(groups.count);
+  Row mean = Row::Zero();
+  Random random(context.seed);
+  for (Index g = 0; g < groups.count; ++g) {
+    for (Index c = 0; c < mean.size(); ++c)
+      values[g][c] = static_cast<float>(groups.count <= mean.size() ? g == c : random.below(2) > 0);
+    mean += values[g] * static_cast<float>(volumes[g] / total);
+  }
+  Buffer<Row> x(graph.nodes());
+  Buffer<Row> next(graph.nodes());
+  for (Index i = 0; i < graph.nodes(); ++i) x[i] = values[groups.labels[i]] - mean;
+  const auto smooth = [&] {
+    constexpr float damping = 2.0F / 3;  // Jacobi's usual one.
+    const auto sum_rows = [&](Chunk chunk) {
+      Eigen::Array2d sum(0, tiny);
+      for (Index i = chunk.begin; i < chunk.end; ++i) {
+        Row slope = Row::Zero();
+        const double inverse = 1 / std::max(graph.degrees[i], tiny);
+        graph.for_each_neighbour(i, [&](Node j, double weight) CHEEGER_INLINE {
+          slope += static_cast<float>(weight * inverse) * (x[i] - x[j]);
+        });
+        next[i] = x[i] - damping * slope;
+        sum += graph.degrees[i] * Eigen::Array2d((x[i] * slope).sum(), x[i].square().sum());
+      }
+      return sum;
+    };
+    const Eigen::Array2d sums =
+        parallel_sum(context, graph.nodes(), graph.grain(), Eigen::Array2d(0, 0), sum_rows);
+    std::swap(x, next);
+    return std::max(sums[0] / sums[1], tiny);
+  };
+  const double before = smooth();
+  for (int step = 1; step < smoothing_steps; ++step) smooth();
+  return {before, smooth()};
+}
+
+class StructureTest {
+ public:
+  explicit StructureTest(const Csr& graph) : graph_(graph), spread_(degree_spread(graph)) {
+    // Cutting a spanning tree into pieces gives any graph a modularity of 2 / degree.
+    const auto linked = std::ranges::count_if(graph.degrees, [](double d) { return d > 0; });
+    const double by_tree =
+        2 * static_cast<double>(linked) / static_cast<double>(graph.entries() + 1);
+    chance_ = std::clamp(by_tree, chance_modularity(graph), 1 - tiny);
+  }
+
+  /// The strongest of the statistics over what noise reaches; above 1, the clusters are real.
+  [[nodiscard]] double evidence(const Context& context, const Grouping& groups, double lifetime,
+                                std::optional<double> inner_lifetime) const {
+    const CutShares shares(parts_of(context, graph_, groups.labels, groups.count));
+    const double sample = static_cast<double>(graph_.nodes()) * shares.at_random;
+    const double noise = 1 / std::sqrt(std::max(sample, smallest_sample));
+    const double lasting =
+        lifetime / std::max(inner_lifetime ? 0 : path_life,
+                            noise_life + inner_lifetime.value_or(0) + life_noise * noise);
+    if (lasting > narrow_margin) return lasting;
+
+    // In noise the slow vectors are Gaussian, and the sign of one with quotient λ has the quotient
+    // (2 / π) arccos(1 − λ) (Sheppard, 1899). Real borders lose less than that to smoothing.
+    const auto [before, after] = smoothed_quotients(context, graph_, groups);
+    const double sharpness = after / before;
+    const double gaussian = (1 - std::cos(std::numbers::pi / 2 * before)) / before;
+    const double blurred = std::min(std::max(gaussian, noise_sharpness), 1 - tiny);
+    // Where all degrees are equal, as in a hypercube, symmetry alone gives sharp borders.
+    const bool regular = spread_ < std::sqrt(tiny);
+    const double sharp = regular ? 0
+                                 : (std::min(sharpness, 1.0) - blurred) / (1 - blurred) /
+                                       (sharpness_margin + sharpness_noise * noise);
+
+    const double roughness = (sharpness - mesh_sharpness) / (rough_sharpness - mesh_sharpness);
+    const double tight = std::clamp(shares.tightness(chance_), 0.0, most_tightness) *
+                         (spread_ - flat_degree_spread) / noise_tightness *
+                         std::clamp(roughness, 0.0, 1.0);
+    return std::max({lasting, sharp, tight});
+  }
+
+ private:
+  const Csr& graph_;
+  double spread_;
+  double chance_;
+};
+
+}  // namespace cheeger::detail

@@ -1,0 +1,180 @@
+#pragma once
+
+// The natural clusters of a graph: the best level of its hierarchy that chance cannot explain.
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include <cheeger/detail/cluster/levels.hpp>
+#include <cheeger/detail/cluster/task.hpp>
+
+namespace cheeger::detail {
+
+/// A level with its small groups absorbed and its borders refined.
+struct TestedLevel : LevelScore {
+  Labels labels = {};  ///< With strays. Empty if the graph has no structure.
+  Index groups = 0;    ///< With the small ones.
+  double evidence = 0;
+
+  [[nodiscard]] bool is_real() const { return evidence > 1; }
+  [[nodiscard]] bool is_clear() const { return is_real() && lifetime >= clear_life; }
+};
+
+struct Choice {
+  TestedLevel level;  ///< The best that is real, or else the one nearest to that.
+  std::vector<Candidate> candidates = {{1, 1}};  ///< Best first, by their scores.
+  bool ambiguous = false;
+
+  [[nodiscard]] int k() const { return candidates.front().k; }
+
+  [[nodiscard]] bool is_narrow() const {
+    return level.evidence < narrow_margin && level.evidence * narrow_margin > 1;
+  }
+
+  /// The candidates within the range, with scores that add up to 1.
+  [[nodiscard]] std::vector<Candidate> shares(KRange range) const {
+    std::vector<Candidate> result = candidates;
+    std::erase_if(result, [&](const Candidate& c) { return c.k < range.min || c.k > range.max; });
+    double total = 0;
+    for (const Candidate& candidate : result) total += candidate.score;
+    for (Candidate& candidate : result) candidate.score /= total;
+    return result;
+  }
+};
+
+class LevelChooser {
+ public:
+  /// The tree has leaves enough for the fewest clusters asked for, where the graph allows.
+  LevelChooser(const Context& context, const ClusterTask& task, const Csr& graph, Labels components)
+      : context_(context),
+        task_(task),
+        graph_(graph),
+        components_(std::move(components)),
+        levels_(context, graph, task.sizes,
+                DendrogramBuilder(graph.nodes() / task.range.min)
+                    .build(context, graph, louvain(context, graph, graph.degrees))) {}
+
+  /// The level's clusters. A component without one is a stray.
+  [[nodiscard]] TestedLevel realize(const LevelScore& level, Least least) const {
+    auto [groups, counts, min_size] = levels_.level(level.merges, least);
+    groups = absorb_small_groups(context_, graph_, std::move(groups), counts, components_.labels);
+    Grouping moved = groups;
+    move_nodes(context_, graph_, graph_.degrees, moved, polishing_sweeps, Moves::conservative);
+    const Buffer<double> component_sizes = components_.sums(task_.sizes);
+    const Buffer<double> sizes = moved.sums(task_.sizes);
+    const double smallest = this->least().size;
+    bool shrank = false;
+    for (Index node = 0; smallest > 0 && node < graph_.nodes(); ++node)
+      shrank |=
+          sizes[moved.labels[node]] < std::min(smallest, component_sizes[components_.labels[node]]);
+    if (!shrank) groups = std::move(moved);
+
+    TestedLevel result{level, {}, level.k};
+    Labels numbers = Labels::Constant(groups.count, stray);
+    result.k = 0;
+    for (Index node = 0; node < graph_.nodes(); ++node) {
+      int& number = numbers[groups.labels[node]];
+      if (number == stray && component_sizes[components_.labels[node]] >= min_size)
+        number = static_cast<int>(result.k++);
+    }
+    result.labels = groups.expanded(numbers);
+    return result;
+  }
+
+  /// The coarsest level with k clusters that reach `least`. Its k is 0 if there is none.
+  [[nodiscard]] TestedLevel level_with(Index k, Least least) const {
+    const std::vector<LevelScore> levels = levels_.scores(least);
+    const auto found = std::find_if(levels.rbegin(), levels.rend(),
+                                    [&](const LevelScore& level) { return level.k == k; });
+    return found == levels.rend() ? TestedLevel{} : realize(*found, least);
+  }
+
+  /// The best real level, or 1.
+  [[nodiscard]] Choice choose() const {
+    Choice choice = test(shortlist(levels_.scores(least())));
+    if (choice.level.is_real()) return choice;
+    choice.candidates = {{1, 1}};
+    if (choice.level.evidence > 0)
+      choice.candidates.push_back({static_cast<int>(choice.level.k), choice.level.evidence});
+    choice.ambiguous = choice.is_narrow();
+    return choice;
+  }
+
+  /// For a range that leaves out the free choice: its best level, or else its nearest end.
+  [[nodiscard]] Choice choose_within(KRange range, int free_k) const {
+    // Isolated nodes do not count towards the range.
+    std::vector<LevelScore> levels = levels_.scores({std::max(least().size, 2.0)});
+    std::erase_if(levels, [&](const LevelScore& l) { return l.k < range.min || l.k > range.max; });
+    Choice choice = test(shortlist(std::move(levels)));
+    if (choice.k() < std::max(range.min, 2) || choice.k() > range.max)
+      choice.candidates = {{std::clamp(free_k, range.min, range.max), 1}};
+    choice.ambiguous = true;
+    return choice;
+  }
+
+ private:
+  [[nodiscard]] Least least() const {
+    return {static_cast<double>(task_.options.min_size.value_or(0))};
+  }
+
+  /// Tests the levels in turn until one is real. Those after it are its rivals.
+  [[nodiscard]] Choice test(const std::vector<LevelScore>& ranked) const {
+    Choice choice;
+    if (ranked.empty()) return choice;
+    const StructureTest chance(graph_);
+    TestedLevel& best = choice.level;
+    auto next = ranked.begin();
+    while (next != ranked.end() && !best.is_real()) {
+      TestedLevel level = realize(*next++, least());
+      if (level.k < 2) continue;
+      level.evidence =
+          chance.evidence(context_, Grouping(level.labels), level.lifetime, level.inner_lifetime);
+      if (level.evidence > best.evidence) best = std::move(level);
+    }
+    if (best.k < 2) return choice;
+    choice.candidates = {{static_cast<int>(best.k), std::max(best.score, tiny)}};
+    choice.ambiguous = choice.is_narrow();
+    for (; next != ranked.end(); ++next) {
+      const std::vector<bool> counts = levels_.level(next->merges, least()).counts;
+      const auto k = static_cast<int>(std::count(counts.begin(), counts.end(), true));
+      if (k < 2 || std::ranges::count(choice.candidates, k, &Candidate::k) > 0) continue;
+      choice.candidates.push_back({k, std::max(next->score, tiny)});
+      choice.ambiguous = choice.ambiguous || next->score > close_rival * best.score;
+    }
+    return choice;
+  }
+
+  const Context& context_;
+  const ClusterTask& task_;
+  const Csr& graph_;
+  Grouping components_;
+  LevelSequence levels_;
+};
+
+/// Nested clusterings from coarse to fine, one of which is `answer`. They have no `Scores` yet.
+inline std::vector<Level> levels_around(const Context& context, const ClusterTask& task,
+                                        const Csr& graph, const Grouping& answer) {
+  const LevelSequence sequence(context, graph, task.sizes,
+                               DendrogramBuilder(graph.nodes()).build(context, graph, answer),
+                               true);
+  const Least least{static_cast<double>(task.options.min_size.value_or(0))};
+  const std::vector<LevelScore> scores = sequence.scores({});
+  const auto top = scores.begin() + sequence.top();
+  std::vector<LevelScore> chosen{*top};
+  for (const auto& side : {shortlist({scores.begin(), top}), shortlist({top + 1, scores.end()})})
+    chosen.insert(chosen.end(), side.begin(), side.end());
+  std::ranges::sort(chosen, std::greater{}, &LevelScore::merges);
+  std::vector<Level> levels;
+  for (const LevelScore& score : chosen) {
+    auto [groups, counts, min_size] = sequence.level(score.merges, least);
+    if (score.merges < top->merges)
+      groups = absorb_small_groups(context, graph, std::move(groups), counts, levels.back().labels);
+    if (!levels.empty() && levels.back().k == groups.count) continue;
+    levels.push_back(
+        {{}, groups.labels, static_cast<int>(groups.count), score.lifetime, score.score});
+  }
+  return levels;
+}
+
+}  // namespace cheeger::detail

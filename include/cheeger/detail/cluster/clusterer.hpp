@@ -1,0 +1,220 @@
+#pragma once
+
+// The one path from a graph to its clusters: choose k if it is not given, make answers for it from
+// the spectrum and from the hierarchy, and keep the best. Each part runs only once it is needed.
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include <cheeger/detail/cluster/choice.hpp>
+#include <cheeger/detail/cluster/merit.hpp>
+#include <cheeger/detail/cluster/ranked_components.hpp>
+#include <cheeger/detail/cluster/reweighting.hpp>
+#include <cheeger/detail/cluster/spectral.hpp>
+#include <cheeger/detail/cluster/verdict.hpp>
+
+namespace cheeger::detail {
+
+class Clusterer {
+ public:
+  Clusterer(const Context& context, const ClusterTask& task)
+      : context_(context), task_(task), graph_(task.graph.csr()), components_(context, task) {}
+
+  /// The result has no scores yet.
+  Clustering cluster(int k) {
+    const Index large = components_.count_above(k, small_ratio, task_.min_size());
+    // Points can merge the nearest of their components, so smaller ones take part too.
+    if (large >= k && task_.from_points())
+      return finish(best_answer(k, components_.count_above(k, tiny_ratio, task_.min_size())), k);
+    Clustering result = best_answer(k, large);
+    if (large < std::min<Index>(k, components_.count()) && !has_wide_gap(result, k)) {
+      if (const Index kept = count_kept(k, large); kept != large) result = best_answer(k, kept);
+    }
+    return finish(std::move(result), k);
+  }
+
+  Clustering cluster(KRange range) {
+    const int free_k = natural().k();
+    Choice choice = free_k >= range.min && free_k <= range.max
+                        ? natural()
+                        : chooser().choose_within(range, free_k);
+    const int k = choice.k();
+    Clustering result = k == free_k ? finish(best_answer(k, count_natural()), k) : cluster(k);
+    result.candidates = choice.shares(range);
+    result.ambiguous = choice.ambiguous;
+    return result;
+  }
+
+  [[nodiscard]] Grounds grounds(int k) {
+    if (!natural_ && !task_.from_points()) return {};
+    const TestedLevel& level = natural().level;
+    return {level.is_real(), level.is_clear() && level.k == k, task_.from_points()};
+  }
+
+  /// The graph that the hierarchy is built on, and that answers are compared on.
+  const Csr& compared() {
+    if (!reweighs()) return graph_;
+    if (!reweighted_) reweighted_ = reweighted(context_, graph_);
+    return *reweighted_;
+  }
+
+ private:
+  [[nodiscard]] bool reweighs() const { return graph_.weighted() && !task_.from_points(); }
+
+  const LevelChooser& chooser() {
+    if (chooser_) return *chooser_;
+    context_.report("hierarchy", 0);
+    return chooser_.emplace(context_, task_, compared(), components_.labels(components_.count()));
+  }
+
+  const Choice& natural() { return natural_ ? *natural_ : natural_.emplace(chooser().choose()); }
+
+  /// The components that hold natural clusters.
+  Index count_natural() {
+    return natural().level.is_real() ? components_.count_labelled(natural().level.labels) : 1;
+  }
+
+  /// Small components get the clusters that the large ones have no clear need of. The strays among
+  /// them get one only if all then come to exactly k.
+  Index count_kept(int k, Index large) {
+    const Index counted = std::max(large, count_natural());
+    const Index need = std::max(large, natural().k() - (counted - large));
+    const Index all = components_.count();
+    if (components_.size(all - 1) >= task_.min_size() && need + all - large == k) return all;
+    return std::min(counted, large + std::max<Index>(0, k - need));
+  }
+
+  Clustering spectral(int k, Index kept, bool regularized, bool labelled = true) {
+    const std::optional<double> given = task_.options.regularization;
+    const bool reweigh = regularized && !given && reweighs();
+    const auto answer = [&](const ComponentGraphs& graphs) {
+      return spectral_answer(context_, graphs, graph_.nodes(), components_.first(kept), k,
+                             given.value_or(regularized ? usual_regularization : 0), task_.options,
+                             labelled);
+    };
+    Clustering result = reweigh ? answer({context_, compared()}) : answer(components_.graphs());
+    result.tempered = reweigh;
+    return result;
+  }
+
+  /// A label for each of more than k components, and their eigenvalues of 0.
+  [[nodiscard]] Clustering whole_components(int k, Index kept) const {
+    Clustering result;
+    result.labels = components_.labels(kept);
+    result.eigenvalues = result.residuals = Eigen::VectorXd::Zero(k + 1);
+    if (task_.options.keep_embedding) result.embedding.setZero(graph_.nodes(), k);
+    for (Index node = 0; node < result.embedding.rows(); ++node) {
+      if (result.labels[node] != stray) result.embedding(node, result.labels[node] % k) = 1;
+    }
+    return result;
+  }
+
+  /// The natural clusters if they number k, with or without their small groups.
+  std::optional<TestedLevel> natural_with(int k, Index kept) {
+    if (!natural_ || !natural_->level.is_real()) return {};
+    const TestedLevel& level = natural_->level;
+    if (level.k == k && count_natural() == kept) return level;
+    if (level.groups != k || !level.is_clear() || kept < components_.count()) return {};
+    TestedLevel all = chooser().realize(level, {task_.min_size()});
+    all.evidence = level.evidence;
+    return all.k == k ? std::optional(std::move(all)) : std::nullopt;
+  }
+
+  /// Labels for k clusters in the `kept` largest components, or for each if they are more.
+  Clustering best_answer(int k, Index kept) {
+    if (kept > k) return whole_components(k, kept);
+    const ClusteringOptions& options = task_.options;
+    const bool directed = !options.refine || options.rounding != Rounding::kmeans ||
+                          options.regularization || options.drop_first || options.scale_rows;
+    const bool affordable = k <= few_clusters || options.keep_embedding || directed ||
+                            static_cast<double>(graph_.nodes()) * k <= cheap_vectors;
+    const bool fringed = kept < k && degree_spread(graph_) > fringed_degree_spread;
+    if (directed || kept == k) return checked(spectral(k, kept, fringed), k);
+
+    const bool is_known = task_.choose_k && natural().k() == k && natural().level.is_clear();
+    Clustering best = affordable ? spectral(k, kept, fringed, !is_known) : Clustering();
+    const bool settled =
+        affordable && !is_known &&
+        merit(best.tempered ? compared() : graph_, best.labels, k).is_settled(best.eigenvalues, k);
+    const bool cheap = graph_.entries() <= cheap_entries || task_.from_points();
+    if (settled && !natural_ && (!cheap || has_wide_gap(best, k))) return best;
+    if (cheap) natural();
+    const bool solve_again = affordable && !settled && cheap && !task_.choose_k;
+    compare(best, k, kept, solve_again ? std::optional(!fringed) : std::nullopt);
+    return checked(best.labels.size() > 0 ? std::move(best) : spectral(k, kept, fringed), k);
+  }
+
+  /// Replaces `best`, which may have no labels, by any better answer: from the hierarchy, from the
+  /// other Laplacian if `regularized` says which that is, or from the components alone.
+  void compare(Clustering& best, int k, Index kept, std::optional<bool> regularized) {
+    const auto adopt = [&](const Labels& labels) {
+      if (best.labels.size() == 0 || Grouping(labels).labels != Grouping(best.labels).labels)
+        best.tempered = reweighs();
+      best.labels = labels;
+    };
+    const std::optional<TestedLevel> level = natural_with(k, kept);
+    if (level && level->is_clear()) return adopt(level->labels);
+
+    const double chance = chance_modularity(compared());
+    std::optional<Merit> to_beat;
+    if (best.labels.size() > 0) to_beat = merit(compared(), best.labels, k);
+    const auto wins = [&](const Labels& labels) {
+      const Merit own = merit(compared(), labels, k);
+      if (to_beat && !own.beats(*to_beat, chance)) return false;
+      to_beat = own;
+      return true;
+    };
+    if (regularized) {
+      if (Clustering other = spectral(k, kept, *regularized); wins(other.labels))
+        best = std::move(other);
+    }
+    if (level && wins(level->labels)) adopt(level->labels);
+    if (level && task_.choose_k) return;
+    const double size = std::max(task_.min_size(), components_.size(kept) + 1);
+    for (const double ratio : {small_ratio, tiny_ratio}) {
+      const double share = (to_beat ? to_beat->share : 1) / (ratio * k);
+      const TestedLevel cut = chooser().level_with(k, {size, share});
+      if (cut.k == k && wins(cut.labels)) adopt(cut.labels);
+    }
+    if (to_beat && components_.size(k - 1) >= task_.min_size() &&
+        merit(compared(), components_.labels(k), k).modularity > to_beat->modularity)
+      best = spectral(k, k, false);
+  }
+
+  [[nodiscard]] Merit merit(const Csr& graph, const Labels& labels, int k) const {
+    return {context_, task_, graph, labels, k};
+  }
+
+  [[nodiscard]] Clustering checked(Clustering answer, int k) const {
+    require(k == 1 || !task_.options.min_size || merit(graph_, answer.labels, k).is_valid,
+            "found no ", k, " clusters of at least ", task_.min_size(), " nodes");
+    return answer;
+  }
+
+  /// Gives every node one of k labels.
+  [[nodiscard]] Clustering finish(Clustering result, int k) const {
+    result.k = k;
+    result.components = components_.count();
+    if (components_.count() >= k) result.lower_bound = 0;
+    if (components_.count() == 1) return result;
+    for (Node node = 0; node < graph_.nodes(); ++node) {
+      if (result.labels[node] != stray) continue;
+      result.strays.push_back(node);
+      result.crumbs += static_cast<Index>(components_.graphs().place_of(node) == 0);
+    }
+    result.labels = task_.from_points() ? task_.join(result.labels, k)
+                                        : components_.join_by_size(std::move(result.labels), k);
+    return result;
+  }
+
+  const Context& context_;
+  const ClusterTask& task_;
+  const Csr& graph_;
+  RankedComponents components_;
+  std::optional<Csr> reweighted_;
+  std::optional<LevelChooser> chooser_;
+  std::optional<Choice> natural_;
+};
+
+}  // namespace cheeger::detail

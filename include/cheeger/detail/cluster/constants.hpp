@@ -1,0 +1,140 @@
+#pragma once
+
+// Every number that decides what the clusters are. Those marked "fitted" were set on labelled data
+// and on noise, as docs/clustering.md describes.
+
+#include <cheeger/types.hpp>
+
+namespace cheeger::detail {
+
+// Candidates
+
+/// Sweeps of local moves before a contraction. The coarser graph finishes the work sooner.
+inline constexpr int coarsening_sweeps = 3;
+/// Sweeps on the way back. Late ones visit few nodes.
+inline constexpr int polishing_sweeps = 10;
+/// The tightness from which a division's groups are divided again. Noise stays near 0.
+inline constexpr double worth_subdividing = 0.1;
+/// Steps of reweighting. Each takes about the square root of the imbalance that is left.
+inline constexpr int reweighting_steps = 4;
+/// After reweighting, an edge holds at most about this share of the weight at either end.
+inline constexpr double heaviest_share = 0.25;
+/// The share of the mean degree to add. It lifts dangling trees above communities; fitted.
+inline constexpr double usual_regularization = 0.1;
+/// Eigenvalues to a few percent: past that, the clusters stay as they are. Well-mixed graphs get
+/// half of this, since their eigenvalues lie close together.
+inline constexpr double clustering_tolerance = 0.07;
+/// A network's spectrum seldom has a gap at k, so so many more vectors join in, with weights that
+/// fade by this exponent from the first to the k-th; fitted.
+inline constexpr Index fading_vectors = 4;
+inline constexpr double fading_rate = 2.5;
+
+/// From this eigenvalue up the rows are noisy, and a rounding that holds less than the second of
+/// what the eigenvalues promise is tried again.
+inline constexpr double noisy_eigenvalue = 0.5;
+inline constexpr double promise_kept = 0.7;
+
+// The choice of level
+
+/// Lifetimes count within these bounds. Halving any shape gives about log 2, so less says nothing;
+/// past the upper bound a cluster is simply separate, and a finer clear level should win. Fitted.
+inline constexpr double shortest_life = 0.8;
+inline constexpr double longest_life = 2.8;
+/// In a score, a lifetime is lowered by this for each 1 / √nodes: of many small groups, some last
+/// by luck. Fitted.
+inline constexpr double luck_of_the_small = 1.5;
+/// A cluster lives on after it loses a part that is so many times smaller than the rest.
+inline constexpr double shedding_ratio = 50;
+/// A level's score is its modularity times its lifetime to this power; fitted.
+inline constexpr double life_exponent = 2;
+/// Levels whose numbers of clusters differ by less than this factor are the same answer.
+inline constexpr double same_answer = 2;
+/// How many of the best different levels are tested.
+inline constexpr int shortlisted_levels = 3;
+
+// The test for structure. Each bound lies just above what structureless data reaches; fitted.
+
+/// Noise reaches this lifetime, plus that of the branches within its clusters, plus the second for
+/// each 1 / √nodes: thin shapes have chance bottlenecks, and show them on every scale.
+inline constexpr double noise_life = 0.95;
+inline constexpr double life_noise = 3;
+/// Clusters with no branches to judge by must outlast the pieces of a path, which last for log 4.
+inline constexpr double path_life = 1.5;
+/// One shape of many dimensions reaches a tightness of this over its degree spread, less the spread
+/// of a plane. Length alone makes a shape tight, so tightness counts up to the third.
+inline constexpr double noise_tightness = 0.105;
+inline constexpr double flat_degree_spread = 0.1;
+inline constexpr double most_tightness = 4;
+/// Sharpness is the share of a border's conductance that outlasts so many steps of smoothing.
+inline constexpr int smoothing_steps = 4;
+/// A mesh's borders keep up to the first, however uneven its degrees, and a neighbour graph's the
+/// second or more. Tightness comes to count between the two.
+inline constexpr double mesh_sharpness = 0.3;
+inline constexpr double rough_sharpness = 0.4;
+/// Noise reaches this sharpness or a Gaussian's, plus the second as a share of the rest, plus the
+/// third for each 1 / √nodes.
+inline constexpr double noise_sharpness = 0.68;
+inline constexpr double sharpness_margin = 0.2;
+inline constexpr double sharpness_noise = 7;
+/// A smaller graph is taken for a drawing and not a sample, and allowed the noise of so many nodes.
+inline constexpr double smallest_sample = 50;
+
+// Comparing answers for one k
+
+/// Answers are compared by modularity with each conductance to this power, so that a far narrower
+/// cut outweighs some imbalance; fitted.
+inline constexpr double conductance_exponent = 0.5;
+/// A later answer must be better by this share, or a tie would fall to rounding.
+inline constexpr double winning_margin = 0.005;
+/// An answer whose mean conductance is this near its eigenvalues leaves others no room.
+inline constexpr double rounding_room = 0.05;
+/// Up to so many entries, comparing costs too little to skip without a wide gap.
+inline constexpr Index cheap_entries = 500'000;
+/// Above this degree spread the regularized Laplacian goes first. It changes the order alone.
+inline constexpr double fringed_degree_spread = 0.5;
+/// Eigenvectors are found for up to so many clusters, or while nodes × k stays below the second.
+inline constexpr Index few_clusters = 100;
+inline constexpr double cheap_vectors = 4e6;
+
+// Small groups
+
+/// A group counts as a cluster from so many nodes, or from half of a typical cluster if that is
+/// less, but never below a typical cluster divided by the second.
+inline constexpr double usual_min_size = 6;
+inline constexpr double most_size_ratio = 200;
+/// A group with fewer edges than a typical cluster divided by this counts only if it lasts for the
+/// second. A dangling path lasts for log 4.
+inline constexpr double minor_ratio = 8;
+inline constexpr double minor_life = 2;
+/// With k given, a group below a mean cluster divided by the first must yield to a clear split, and
+/// one below the second to any.
+inline constexpr double small_ratio = 4;
+inline constexpr double tiny_ratio = 16;
+
+// The verdict
+
+/// A choice is ambiguous if another level has this share of its score, or if the evidence lies
+/// within this factor of what noise reaches.
+inline constexpr double close_rival = 0.7;
+inline constexpr double narrow_margin = 1.2;
+/// Clusters with this lifetime are clear.
+inline constexpr double clear_life = 2.7;
+
+// Graphs from points
+
+/// Each point's neighbours; fitted. On a line it takes so many times log n, to bridge chance gaps.
+inline constexpr int default_neighbours = 15;
+inline constexpr double neighbours_on_a_line = 5;
+/// An edge that both ends list weighs this many times more. One-way edges mostly lead from sparse
+/// places to dense ones, across the borders of clusters; fitted.
+inline constexpr double mutual_weight = 10;
+/// Edges whose kernel is below this are left out, which sets remote outliers apart.
+inline constexpr double faintest_edge = 1e-5;
+/// Points are near-copies if all else lies this many times farther off than they do from each
+/// other.
+inline constexpr double near_copy_ratio = 30;
+/// The density counts by half in a table of so many points. In a small one, the neighbours that it
+/// is averaged over reach across clusters; fitted.
+inline constexpr double points_for_density = 2000;
+
+}  // namespace cheeger::detail

@@ -1,0 +1,304 @@
+#pragma once
+
+// A dendrogram as a sequence of nested clusterings, from fine to coarse, each with a score. A
+// cluster's lifetime is the logarithm of the range of resolutions over which it neither splits nor
+// merges, as in Markov stability (Delvenne, Yaliraki and Barahona, 2010).
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <cheeger/detail/cluster/dendrogram.hpp>
+
+namespace cheeger::detail {
+
+/// Of the clusters that are not small.
+struct LevelScore {
+  Index merges = 0;  ///< Which level it is.
+  Index k = 0;
+  double modularity = 0;
+  double lifetime = 0;  ///< The geometric mean, weighted by modularity.
+  /// The mean over the branches within the clusters, unless most are leaves.
+  std::optional<double> inner_lifetime = {};
+  double score = 0;
+  /// Whether more than one cluster with a few outliers is left.
+  bool is_division = false;
+};
+
+/// The least that counts as a cluster. Zeros leave it to the level.
+struct Least {
+  double size = 0;
+  double share = 0;  ///< Of the graph's edges. A whole component needs only the size.
+};
+
+/// A level's groups, and which of them count as clusters.
+struct LevelGroups {
+  Grouping groups;
+  std::vector<bool> counts;
+  double min_size;
+};
+
+class LevelSequence {
+ public:
+  /// With `keeps_top`, one level is the division that the tree was built from.
+  LevelSequence(const Context& context, const Csr& graph, std::span<const double> sizes,
+                Dendrogram tree, bool keeps_top = false)
+      : tree_(std::move(tree)), clusters_(tree_.branches.size()), volume_(graph.volume()) {
+    sum_up(context, graph, sizes);
+    find_lifetimes();
+    // A branch forms no later than the one that it is part of.
+    std::vector<double> heights(clusters_.size());
+    for (int b = count() - 1; b >= 0; --b) {
+      const Branch& branch = tree_.branches[b];
+      heights[b] = std::max(heights[b], split_resolution(branch));
+      if (!branch.is_leaf()) heights[branch.left] = heights[branch.right] = heights[b];
+    }
+    for (const Index b : decreasing_order(heights)) {
+      if (!tree_.branches[b].is_leaf()) merges_.push_back(static_cast<int>(b));
+    }
+    if (!keeps_top) return;
+    top_ = std::stable_partition(merges_.begin(), merges_.end(),
+                                 [&](int b) { return b < tree_.inner; }) -
+           merges_.begin();
+  }
+
+  /// Which level the top division is, if that was kept.
+  [[nodiscard]] Index top() const { return top_; }
+
+  /// Every level, without its groups below `least`.
+  [[nodiscard]] std::vector<LevelScore> scores(Least least) const {
+    Tally tally;
+    const auto add = [&](int b, int sign) {
+      if (clusters_[b].reaches(least)) tally.add(clusters_[b], sign);
+    };
+    for (int b = 0; b < count(); ++b) {
+      if (tree_.branches[b].is_leaf()) add(b, 1);
+    }
+    std::vector<LevelScore> levels{tally.score(0)};
+    for (const int b : merges_) {
+      for (const int part : {tree_.branches[b].left, tree_.branches[b].right}) {
+        add(part, -1);
+        if (!tree_.branches[part].is_leaf()) tally.bury(clusters_[part]);
+      }
+      add(b, 1);
+      levels.push_back(tally.score(std::ssize(levels)));
+    }
+    return levels;
+  }
+
+  /// This is the one rule for small groups. Without a `least`, it follows the level's typical
+  /// cluster, which is that of a random node.
+  [[nodiscard]] LevelGroups level(Index merges, Least least) const {
+    Labels top(count());
+    std::iota(top.begin(), top.end(), 0);
+    while (merges-- > 0) {
+      const Branch& branch = tree_.branches[merges_[merges]];
+      top[branch.left] = top[branch.right] = top[merges_[merges]];
+    }
+    Labels labels = tree_.leaf_of;
+    for (int& label : labels) label = top[label];
+    LevelGroups result{Grouping(labels), {}, least.size};
+    std::vector<Cluster> members(result.groups.count);
+    for (Index node = 0; node < labels.size(); ++node)
+      members[result.groups.labels[node]] = clusters_[labels[node]];
+    double minor_share = 0;
+    if (least.size == 0) {
+      double size = 0;
+      double typical = 0;
+      for (const Cluster& member : members) {
+        size += member.size;
+        typical += member.size * member.size;
+        minor_share += member.share * member.share / minor_ratio;
+      }
+      typical /= size;
+      least.size = result.min_size =
+          std::max(std::clamp(typical / 2, 2.0, usual_min_size), typical / most_size_ratio);
+    }
+    for (const Cluster& member : members) {
+      const bool lasts = member.is_component || member.lifetime >= minor_life;
+      result.counts.push_back(member.reaches(least) && (lasts || member.share >= minor_share));
+    }
+    return result;
+  }
+
+ private:
+  /// Far past `longest_life`; a component has it.
+  static constexpr double endless = 6;
+
+  struct Cluster {
+    double size = 0;
+    double share = 0;
+    double modularity = 0;
+    double splits_at = 0;
+    double lifetime = endless;
+    bool is_component = false;
+
+    [[nodiscard]] bool reaches(Least least) const {
+      return size >= least.size && (is_component || share >= least.share);
+    }
+  };
+
+  /// Sums over the clusters of one level.
+  class Tally {
+   public:
+    void add(const Cluster& cluster, int sign) {
+      const double weight = sign * weight_of(cluster);
+      k_ += sign;
+      size_ += sign * cluster.size;
+      squared_sizes_ += sign * cluster.size * cluster.size;
+      modularity_ += sign * cluster.modularity;
+      weight_ += weight;
+      life_ += weight * std::log(std::clamp(cluster.lifetime, shortest_life, endless));
+      const double earned = cluster.lifetime - luck_of_the_small / std::sqrt(cluster.size);
+      capped_life_ += weight * std::log(std::clamp(earned, shortest_life, longest_life));
+    }
+
+    void bury(const Cluster& cluster) {
+      inner_weight_ += weight_of(cluster);
+      inner_life_ += weight_of(cluster) * std::clamp(cluster.lifetime, 0.0, longest_life);
+    }
+
+    [[nodiscard]] LevelScore score(Index merges) const {
+      if (k_ < 2) return {merges, k_};
+      return {
+          merges,
+          k_,
+          modularity_,
+          std::exp(life_ / weight_),
+          2 * inner_weight_ > weight_ ? std::optional(inner_life_ / inner_weight_) : std::nullopt,
+          modularity_ * std::exp(life_exponent * capped_life_ / weight_),
+          squared_sizes_ < (1 - 2 / most_size_ratio) * size_ * size_};
+    }
+
+   private:
+    static double weight_of(const Cluster& cluster) {
+      constexpr double above_rounding = 1e-9;
+      return std::max(cluster.modularity, above_rounding);
+    }
+
+    Index k_ = 0;
+    double size_ = 0;
+    double squared_sizes_ = 0;
+    double modularity_ = 0;
+    double weight_ = 0;
+    double life_ = 0;
+    double capped_life_ = 0;
+    double inner_weight_ = 0;
+    double inner_life_ = 0;
+  };
+
+  [[nodiscard]] int count() const { return static_cast<int>(clusters_.size()); }
+
+  /// Up to this resolution, two parts with these volumes and the branch's bond are one cluster.
+  [[nodiscard]] double resolution(const Branch& branch, double left, double right) const {
+    return branch.bond > 0 ? (branch.bond / left) * (volume_ / right) : 0;
+  }
+
+  [[nodiscard]] double split_resolution(const Branch& branch) const {
+    if (branch.is_leaf()) return resolution(branch, branch.volume / 2, branch.volume / 2);
+    return resolution(branch, tree_.branches[branch.left].volume,
+                      tree_.branches[branch.right].volume);
+  }
+
+  /// The part that the branch lives on in, if the other is too small for their parting to be a
+  /// split (Campello, Moulavi and Sander, 2013). Negative otherwise.
+  [[nodiscard]] int heir(const Branch& branch) const {
+    if (branch.is_leaf()) return -1;
+    if (clusters_[branch.left].size > shedding_ratio * clusters_[branch.right].size)
+      return branch.left;
+    return clusters_[branch.right].size > shedding_ratio * clusters_[branch.left].size
+               ? branch.right
+               : -1;
+  }
+
+  void sum_up(const Context& context, const Csr& graph, std::span<const double> sizes) {
+    // Clusters count by their edges and not their volume, so that light ones count too.
+    const auto entries = static_cast<double>(std::max<Index>(1, graph.entries()));
+    for (Index node = 0; node < graph.nodes(); ++node) {
+      Cluster& leaf = clusters_[tree_.leaf_of[node]];
+      leaf.size += sizes.empty() ? 1 : sizes[node];
+      leaf.share += static_cast<double>(graph.row_size(node)) / entries;
+    }
+    std::vector<Part> parts = parts_of(context, graph, tree_.leaf_of, count());
+    for (int b = 0; b < count(); ++b) {
+      const Branch& branch = tree_.branches[b];
+      Cluster& cluster = clusters_[b];
+      if (!branch.is_leaf()) {
+        parts[b].cut =
+            std::max(0.0, parts[branch.left].cut + parts[branch.right].cut - 2 * branch.bond);
+        cluster.size = clusters_[branch.left].size + clusters_[branch.right].size;
+        cluster.share = clusters_[branch.left].share + clusters_[branch.right].share;
+      }
+      if (branch.volume > 0)
+        cluster.modularity =
+            cluster.share * (1 - parts[b].cut / branch.volume - branch.volume / volume_);
+      cluster.splits_at =
+          heir(branch) >= 0 ? clusters_[heir(branch)].splits_at : split_resolution(branch);
+    }
+  }
+
+  void find_lifetimes() {
+    // A component never merges. But among far smaller ones it is the whole graph, and no cluster.
+    Cluster none;
+    Cluster* largest = &none;
+    double second = 0;
+    for (const int root : tree_.roots) {
+      clusters_[root].is_component = true;
+      second = std::max(second, std::min(clusters_[root].size, largest->size));
+      if (clusters_[root].size > largest->size) largest = &clusters_[root];
+    }
+    largest->lifetime *= std::min(1.0, small_ratio * second / largest->size);
+
+    for (int b = count() - 1; b >= 0; --b) {
+      const Branch& branch = tree_.branches[b];
+      if (branch.is_leaf()) continue;
+      const double lighter =
+          std::min(tree_.branches[branch.left].volume, tree_.branches[branch.right].volume);
+      for (const int part : {branch.left, branch.right}) {
+        Cluster& cluster = clusters_[part];
+        // Any small group would outlast a far larger sibling, so that counts as its own size.
+        const double merges_at = resolution(branch, tree_.branches[part].volume, lighter);
+        cluster.lifetime = part == heir(branch)
+                               ? clusters_[b].lifetime
+                               : std::log(cluster.splits_at / (merges_at + tiny) + tiny);
+      }
+    }
+  }
+
+  Dendrogram tree_;
+  std::vector<Cluster> clusters_;
+  double volume_;
+  std::vector<int> merges_;  ///< The branches with parts, in the order in which they form.
+  Index top_ = 0;
+};
+
+/// The levels worth a test, best first: the best few that differ, the one of highest modularity,
+/// and the coarsest.
+inline std::vector<LevelScore> shortlist(std::vector<LevelScore> levels) {
+  std::erase_if(levels, [](const LevelScore& level) { return !level.is_division; });
+  if (levels.empty()) return {};
+  const auto best_by = [&](double LevelScore::*key) {
+    return *std::ranges::max_element(levels, {}, key);
+  };
+  std::vector<LevelScore> chosen{best_by(&LevelScore::modularity), levels.back()};
+  for (int taken = 0; taken < shortlisted_levels && !levels.empty(); ++taken) {
+    const auto k = static_cast<double>(chosen.emplace_back(best_by(&LevelScore::score)).k);
+    std::erase_if(levels, [&](const LevelScore& level) {
+      return std::abs(std::log(static_cast<double>(level.k) / k)) < std::log(same_answer) - tiny;
+    });
+  }
+  std::vector<double> scores;
+  scores.reserve(chosen.size());
+  for (const LevelScore& level : chosen) scores.push_back(level.score);
+  std::vector<LevelScore> ranked;
+  for (const Index i : decreasing_order(scores)) {
+    if (ranked.empty() || ranked.back().merges != chosen[i].merges) ranked.push_back(chosen[i]);
+  }
+  return ranked;
+}
+
+}  // namespace cheeger::detail

@@ -1,0 +1,35 @@
+#pragma once
+
+// What the one clustering path is asked, by a graph's caller or on behalf of points.
+
+#include <functional>
+#include <span>
+
+#include <cheeger/cluster.hpp>
+
+namespace cheeger::detail {
+
+/// The label of a node that has no cluster yet.
+inline constexpr int stray = -1;
+
+struct ClusterTask {
+  Graph graph;
+  KRange range;
+  bool choose_k;
+  ClusteringOptions options;
+  /// How many rows each node stands for; empty for one each.
+  std::span<const double> sizes = {};
+  /// For points, which know how near their components are: makes exactly k clusters from labels
+  /// that have k or more, and strays.
+  std::function<Labels(const Labels&, int k)> join = {};
+
+  [[nodiscard]] bool from_points() const { return static_cast<bool>(join); }
+  [[nodiscard]] double min_size() const {
+    return static_cast<double>(options.min_size.value_or(1));
+  }
+  [[nodiscard]] double size(Index node) const { return sizes.empty() ? 1 : sizes[node]; }
+};
+
+CHEEGER_API Clustering cluster_task(const Context& context, const ClusterTask& task);
+
+}  // namespace cheeger::detail

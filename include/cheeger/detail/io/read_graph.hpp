@@ -1,3 +1,0 @@
-#pragma once
-
-#include <cheeger/io/io.hpp>
