@@ -170,7 +170,7 @@ void give_verdict(Job& job, const Clustering& result) {
             counted(job.request.stability, "trial"), " with perturbed edges (1 is no change).");
     job.report["stability"] = *result.stability;
   }
-  if (job.request.k == 1) return;
+  if (job.request.k == 1 || job.request.max_k == 1) return;
   const std::string verdict(name_of(result.verdict));
   job.say("Verdict: ", result.k > 1 ? verdict + ". " : "", reason_for(result));
   job.report["verdict"] = verdict;
