@@ -57,6 +57,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", choices=["awkward", "elements"])
     parser.add_argument("--nodes", type=int, nargs="+", default=[30_000])
+    parser.add_argument("--only", default="", help="a part of the names of the cases to run")
     parser.add_argument("--patience", type=float, default=5)
     arguments = parser.parse_args()
     library("ours")
@@ -69,6 +70,7 @@ def main() -> int:
             f"{shape.__name__}, {n} nodes, {k} pairs": partial(shape, n, k)
             for shape, n, k in product([surface, volume], arguments.nodes, [30, 100])
         }
+    cases = {name: make for name, make in cases.items() if arguments.only in name}
     ratios = [compare(name, make(), peers, arguments.patience) for name, make in cases.items()]
     print(f"geometric mean: at least {np.exp(np.mean(np.log(ratios))):.2f}x")
     return int(np.isnan(ratios).any())

@@ -3,10 +3,10 @@
 #include <cstdio>
 #include <exception>
 
+#include <benchmarks/solver/matrix.hpp>
+
 #include <cheeger/cheeger.hpp>
 #include <cheeger/detail/eigen/lowest_pairs.hpp>
-
-#include "matrix.hpp"
 
 namespace {
 
@@ -31,9 +31,9 @@ Eigenpairs rough_spectrum(const Graph& graph, Index k, double tolerance, double 
 }  // namespace
 
 /// `status` receives whether it converged, the iterations and the engine.
-extern "C" void solve_ours(int problem, const Arrays* first, const Arrays* mass, int k, double tolerance,
-                      int engine, double regularization, double* values, double* errors,
-                      int* status) {
+extern "C" void solve_ours(int problem, const Arrays* first, const Arrays* mass, int k,
+                           double tolerance, int engine, double regularization, double* values,
+                           double* errors, int* status) {
   try {
     const EigenOptions options{.tolerance = tolerance, .engine = static_cast<Engine>(engine)};
     const Laplacian kind = problem == normalized ? Laplacian::normalized : Laplacian::combinatorial;

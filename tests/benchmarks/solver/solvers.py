@@ -3,6 +3,7 @@
 import ctypes
 import multiprocessing
 import os
+import signal
 import subprocess
 import tempfile
 import time
@@ -22,7 +23,8 @@ KINDS = ["normalized", "combinatorial", "matrix", "rough"]
 ENGINES = ["automatic", "dense", "chebyshev", "multilevel", "shift_invert", "preconditioned"]
 TOLERANCE = 1e-6
 # On one thread, CPU time holds up on a busy machine too.
-clock = time.process_time if os.environ.get("OMP_NUM_THREADS") == "1" else time.perf_counter
+ONE_THREAD = os.environ.get("OMP_NUM_THREADS") == "1"
+clock = time.process_time if ONE_THREAD else time.perf_counter
 
 
 @dataclass
@@ -60,9 +62,9 @@ def library(name: str) -> ctypes.CDLL:
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(os.environ.get("CHEEGER_LIBRARIES", scratch)) / f"{name}.so"
         if not path.exists():
-            include = f"-I{HERE.parents[2] / 'include'}"
+            includes = [f"-I{HERE.parents[2] / folder}" for folder in ("include", "tests")]
             subprocess.run(
-                ["g++", *flags.split(), include, HERE / f"{name}.cpp", "-o", path], check=True
+                ["g++", *flags.split(), *includes, HERE / f"{name}.cpp", "-o", path], check=True
             )
         return ctypes.CDLL(path)
 
@@ -127,6 +129,7 @@ def timed(solver: Solver, problem: Problem, limit: float) -> Answer | None:
     """None if the solver fails, or has not finished within `limit` seconds."""
 
     def work(sender: Connection) -> None:
+        signal.setitimer(signal.ITIMER_PROF if ONE_THREAD else signal.ITIMER_REAL, limit)
         start = clock()
         answer = solver(problem)
         answer.seconds = clock() - start
@@ -138,9 +141,8 @@ def timed(solver: Solver, problem: Problem, limit: float) -> Answer | None:
     process.start()
     sender.close()
     try:
-        answer: Answer | None = receiver.recv() if receiver.poll(limit) else None
+        answer: Answer | None = receiver.recv()
     except EOFError:
         answer = None
-    process.kill()
     process.join()
     return answer

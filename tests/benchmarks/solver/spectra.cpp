@@ -6,8 +6,7 @@
 #include <Eigen/SparseCholesky>
 #include <Spectra/MatOp/SparseGenMatProd.h>
 #include <Spectra/SymGEigsShiftSolver.h>
-
-#include "matrix.hpp"
+#include <benchmarks/solver/matrix.hpp>
 
 namespace {
 
@@ -28,7 +27,7 @@ struct CholeskySolve {
 }  // namespace
 
 extern "C" void solve_by_spectra(const Arrays* stiffness, const Arrays* mass, int k, double shift,
-                      double tolerance, double* values) {
+                                 double tolerance, double* values) {
   using Product = Spectra::SparseGenMatProd<double>;
   CholeskySolve op{stiffness->matrix(), mass->matrix(), {}};
   Product product(op.mass);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -65,46 +66,57 @@ inline LowestPairs or_dense(const Context& context, const Pencil& pencil,
   return retry ? EigenDriver(context, pencil, request, policy).solve_densely() : std::move(pairs);
 }
 
+/// Clears `converged` unless the errors are small enough, by the rounding floor of a kind of
+/// problem.
+using Judge = std::function<LowestPairs(LowestPairs)>;
+
 /// The ski-rental rule: an iteration may spend what a factorization would cost, and then gives way
-/// to it. The factorization goes first where it is the cheaper even beside a solve that goes well,
-/// and where hubs or branches make paths short without adding fill, which suits neither iteration.
-inline LowestPairs iterated_or_factorized(const Pencil& pencil, const EigenRequest& request,
-                                          double iterative_work, const PencilSolver& iterate,
-                                          const PencilSolver& factorize) {
-  if (request.engine != Engine::automatic && request.engine != Engine::shift_invert)
+/// to it. The factorization goes first where it is the cheaper even beside an iteration that goes
+/// well, and where hubs or branches make paths short without adding fill, which suits no iteration.
+inline LowestPairs iterated_or_factorized(const Context& context, const Pencil& pencil,
+                                          const EigenRequest& request, double iterative_work,
+                                          const PencilSolver& iterate, const Judge& judged) {
+  const bool forced = request.engine == Engine::shift_invert;
+  if (is_small_for(pencil.size(), exact_policy.width_for(request.count), request.engine)) {
+    LowestPairs pairs = iterate(pencil, request);
+    if (pairs.converged || request.engine == Engine::dense) return pairs;
+    iterative_work = unlimited_work;
+  } else if (request.engine != Engine::automatic && !forced) {
     return iterate(pencil, request);
+  }
   const Fill fill = FillEstimator(pencil.graph).estimate();
   const double direct_work = shift_invert_work(pencil, fill, request.count);
-  if (request.engine == Engine::shift_invert) {
-    require<LimitError>(direct_work < unlimited_work, "a factorization of these ", pencil.size(),
+  if (direct_work == unlimited_work) {
+    require<LimitError>(!forced, "a factorization of these ", pencil.size(),
                         " rows would take too long or too much memory; use another engine");
-    return factorize(pencil, request);
+    return iterate(pencil, request);
   }
-  if (direct_work == unlimited_work) return iterate(pencil, request);
 
   EigenRequest asked = request;
+  const auto counted = [&](LowestPairs pairs) {
+    asked.max_iterations -= pairs.iterations;
+    pairs.iterations = request.max_iterations - asked.max_iterations;
+    return pairs;
+  };
   const bool without_fill = fill.entries <= static_cast<double>(pencil.graph.entries());
-  int iterations = 0;
-  if (direct_work > iterative_work && !(without_fill && is_well_mixed(pencil, request))) {
+  if (!forced && direct_work > iterative_work &&
+      !(without_fill && is_well_mixed(pencil, request))) {
     asked.work_limit = direct_work;
-    LowestPairs pairs = iterate(pencil, asked);
-    iterations = pairs.iterations;
-    if (pairs.converged || iterations >= request.max_iterations) return pairs;
+    LowestPairs pairs = counted(iterate(pencil, asked));
+    if (pairs.converged || asked.max_iterations <= 0) return pairs;
+    asked.work_limit = unlimited_work;
   }
-  asked.work_limit = unlimited_work;
-  asked.max_iterations -= iterations;
-  LowestPairs pairs = factorize(pencil, asked);
-  asked.max_iterations -= pairs.iterations;
-  iterations += pairs.iterations;
+  std::optional<LowestPairs> factorized = ShiftInvertEngine(context, pencil, asked).run();
+  require<LimitError>(factorized || !forced,
+                      "the entries span too wide a range for a factorization");
+  if (!factorized) return counted(iterate(pencil, asked));
+  LowestPairs pairs = counted(judged(std::move(*factorized)));
+  if (pairs.converged || forced || asked.max_iterations <= 0) return pairs;
   // The factor rounds away the smallest values, which sums over edges keep.
-  if (!pairs.converged && asked.max_iterations > 0) {
-    asked.start = pairs.vectors.left_columns(request.count);
-    LowestPairs refined = iterate(pencil, asked);
-    iterations += refined.iterations;
-    if (refined.converged) pairs = std::move(refined);
-  }
-  pairs.iterations = iterations;
-  return pairs;
+  asked.start = pairs.vectors.left_columns(request.count);
+  LowestPairs refined = counted(iterate(pencil, asked));
+  pairs.iterations = refined.iterations;
+  return refined.converged ? std::move(refined) : std::move(pairs);
 }
 
 inline LowestPairs exact_graph_pairs(const Context& context, const Pencil& pencil,
@@ -113,22 +125,18 @@ inline LowestPairs exact_graph_pairs(const Context& context, const Pencil& penci
   const auto iterate = [&](const Pencil& on, const EigenRequest& asked) {
     return iterated_pairs(context, on, asked, exact_policy);
   };
-  const auto factorize = [&](const Pencil& on, const EigenRequest& asked) {
-    LowestPairs pairs = ShiftInvertEngine(context, on, asked).run();
-    const PencilRange range = range_of(context, on);
+  const auto judged = [&](LowestPairs pairs) {
+    const PencilRange range = range_of(context, pencil);
     pairs.converged =
-        pairs.converged && meets_tolerance(pairs, asked, rounding_floor * range.laplacian_top);
-    polish(context, on, range, pairs);
-    bound_errors(range, asked.count, pairs);
+        pairs.converged && meets_tolerance(pairs, request, rounding_floor * range.laplacian_top);
+    polish(context, pencil, range, pairs);
+    bound_errors(range, request.count, pairs);
     return pairs;
   };
-  if (is_small_for(pencil.size(), width, request.engine)) {
-    LowestPairs pairs = iterate(pencil, request);
-    if (pairs.converged) return pairs;
-  }
   const BlockWork work(pencil.graph.entries(), pencil.size(), width, Precision::single);
-  return or_dense(context, pencil, request, exact_policy,
-                  iterated_or_factorized(pencil, request, work.whole_solve(), iterate, factorize));
+  return or_dense(
+      context, pencil, request, exact_policy,
+      iterated_or_factorized(context, pencil, request, work.whole_solve(), iterate, judged));
 }
 
 }  // namespace cheeger::detail

@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
+#include <utility>
 
 #include <Eigen/SparseCholesky>
 
 #include <cheeger/detail/eigen/pencil.hpp>
+#include <cheeger/detail/eigen/small_matrices.hpp>
 #include <cheeger/detail/eigen/vectors.hpp>
 
 namespace cheeger::detail {
@@ -43,7 +46,7 @@ class ShiftedFactor {
   }
 
   /// Returns how many eigenvalues lie below the shift: by Sylvester's law of inertia, the negative
-  /// entries of D. If a pivot is zero, it returns the number of rows.
+  /// entries of D. If that breaks down, it returns the number of rows.
   Index factorize(const Context& context, double shift) {
     context.check_cancelled();
     for (Index e = 0; e < lower_.nonZeros(); ++e)
@@ -51,6 +54,7 @@ class ShiftedFactor {
     ldlt_.factorize(lower_);
     if (ldlt_.info() != Eigen::Success) return lower_.rows();
     pivots_ = ldlt_.vectorD();
+    if (!is_finite(pivots_)) return lower_.rows();
     return std::count_if(pivots_.data(), pivots_.data() + pivots_.size(),
                          [](double pivot) { return pivot < 0; });
   }

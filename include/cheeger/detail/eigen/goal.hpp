@@ -184,7 +184,7 @@ class ProgressWatch {
   /// A value that falls into the block raises the shortfall, and is a gain all the same.
   void record(const Context& context, double shortfall, const Eigen::VectorXd& values) {
     const double sum = std::reduce(values.data(), values.data() + values.size());
-    if (sum < real_fall * sum_) {
+    if (sum < sum_ - real_fall * std::abs(sum_)) {
       sum_ = sum;
       idle_ = -1;
       best_ = std::max(best_, shortfall);
@@ -201,8 +201,8 @@ class ProgressWatch {
   }
 
  private:
-  static constexpr double real_gain = 0.7;    ///< In the shortfall.
-  static constexpr double real_fall = 0.999;  ///< In the sum of the values.
+  static constexpr double real_gain = 0.7;   ///< In the shortfall.
+  static constexpr double real_fall = 1e-3;  ///< In the sum of the values.
 
   double first_ = 2;
   double best_ = std::numeric_limits<double>::max();

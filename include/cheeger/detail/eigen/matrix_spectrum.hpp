@@ -69,20 +69,15 @@ inline LowestPairs matrix_pairs(const Context& context, const Pencil& pencil,
   const auto iterate = [&](const Pencil& on, const EigenRequest& asked) {
     return iterated_matrix_pairs(context, on, asked, preconditioner);
   };
-  const auto factorize = [&](const Pencil& on, const EigenRequest& asked) {
-    return judged(context, on, asked, ShiftInvertEngine(context, on, asked).run());
-  };
   const Index width = exact_policy.width_for(request.count);
   if (request.engine == Engine::preconditioned) return iterate(pencil, request);
-  if (is_small_for(pencil.size(), width, request.engine)) {
-    LowestPairs pairs = iterate(pencil, request);
-    if (pairs.converged) return pairs;
-  }
   // The nearest graph preconditions less well than a graph's own levels.
   constexpr double handicap = 4;
   const BlockWork work(pencil.graph.entries(), pencil.size(), width, Precision::single);
   return in_local_order(context, pencil, request, [&](const Pencil& on, const EigenRequest& asked) {
-    return iterated_or_factorized(on, asked, handicap * work.whole_solve(), iterate, factorize);
+    return iterated_or_factorized(
+        context, on, asked, handicap * work.whole_solve(), iterate,
+        [&](LowestPairs pairs) { return judged(context, on, asked, std::move(pairs)); });
   });
 }
 

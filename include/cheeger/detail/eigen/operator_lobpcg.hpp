@@ -3,6 +3,7 @@
 // LOBPCG for any operator, mass and preconditioner. Nothing is known of how good that is, so the
 // errors come from the residuals alone.
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <utility>
@@ -48,7 +49,16 @@ class OperatorLobpcg final : public Lobpcg {
  private:
   Eigen::VectorXd measure(const Goal& goal) override {
     subspace_.errors = ritz_errors(subspace_, goal);
-    return subspace_.residuals;
+    // Roughness swells a residual, so a value's last fall says better how far it may yet go.
+    constexpr double safety = 3;
+    const Eigen::VectorXd& values = subspace_.values;
+    Eigen::VectorXd radii = subspace_.residuals;
+    for (Index i = 0; i < earlier_values_.size(); ++i) {
+      const double fall = std::abs(earlier_values_[i] - values[i]);
+      radii[i] = std::min(radii[i], std::sqrt(safety * fall * (values[width_ - 1] - values[0])));
+    }
+    earlier_values_ = values;
+    return radii;
   }
 
   [[nodiscard]] RitzPairs small_problem(const Eigen::MatrixXd& stiffness,
@@ -68,6 +78,7 @@ class OperatorLobpcg final : public Lobpcg {
   const Operator& op_;
   Preconditioner preconditioner_;
   Vectors storage_;
+  Eigen::VectorXd earlier_values_;
 };
 
 }  // namespace cheeger::detail

@@ -7,6 +7,9 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include <cheeger/detail/eigen/block_lanczos.hpp>
@@ -69,15 +72,16 @@ class ShiftInvertEngine {
   }
 
   /// `converged` says that the search ended. The errors include the factor's rounding, and the
-  /// caller judges them.
-  LowestPairs run() && {
-    shift_below_spectrum();
+  /// caller judges them. There are no pairs if the entries span too wide a range for a factor.
+  std::optional<LowestPairs> run() && {
+    if (!shift_below_spectrum()) return std::nullopt;
     pairs_.engine = Engine::shift_invert;
     pairs_.converged = plan_.fits(pencil_.size()) ? find_by_lanczos() : find_densely();
-    require<LimitError>(std::ssize(found_) >= std::min(plan_.found, pencil_.size()),
-                        "the entries span too wide a range for a factorization");
+    const Index expected = std::min(plan_.found, pencil_.size());
+    if (std::ssize(found_) < expected) return std::nullopt;
     Vectors residuals = pairs_.vectors.with_rows(pencil_.size());
     rayleigh_ritz(context_, op_, pencil_.null_vectors(), pairs_, residuals);
+    if (pairs_.columns() != expected || !is_finite(pairs_.residuals)) return std::nullopt;
     pairs_.errors = pairs_.values;
     for (Index i = 0; i < pairs_.columns(); ++i)
       pairs_.errors[i] = found_[i].error + std::abs(pairs_.values[i] - found_[i].value);
@@ -118,15 +122,16 @@ class ShiftInvertEngine {
   }
 
   /// Most matrices have no negative value, and a shift near 0 suits them best.
-  void shift_below_spectrum() {
+  bool shift_below_spectrum() {
     constexpr double clearance = 1e-9;  // Keeps a singular matrix's factor clear of rounding error.
-    constexpr int most_tries = 40;
+    constexpr int most_tries = 12;
     const double bound = lower_bound_of(pencil_);
     shift_ = (pencil_.mass_coupling == nullptr ? std::max(bound, 0.0) : 0) - clearance * scale_;
     for (int tries = 0; factor_.factorize(context_, shift_) > 0; ++tries) {
-      require(tries < most_tries, "the mass matrix is not positive definite");
-      shift_ = std::min(bound, -4 * std::abs(shift_)) * (1 + clearance);
+      if (tries == most_tries) return false;
+      shift_ = std::min(bound, -retreat * std::abs(shift_)) * (1 + clearance);
     }
+    return true;
   }
 
   /// Where the basis would fill the whole space.
@@ -237,7 +242,8 @@ class ShiftInvertEngine {
   /// A value of T lies within the residual of each Ritz value, whatever the gaps.
   [[nodiscard]] std::vector<Candidate> candidates(const KrylovPairs& ritz, Index offset) const {
     std::vector<Candidate> list;
-    for (Index j = 0; j < ritz.values.size() && ritz.values[j] > 0; ++j) {
+    for (Index j = 0; j < ritz.values.size() && is_finite(ritz.values[j]) && ritz.values[j] > 0;
+         ++j) {
       const double distance = 1 / ritz.values[j];
       const double share = (ritz.residuals[j] + rounding(ritz)) * distance;
       const double error = distance * share / (1 + share);
