@@ -23,7 +23,7 @@ endif()
 
 # A unit for each folder's calls, so that a change rebuilds little.
 foreach(cheeger_header ${cheeger_calls})
-  string(REPLACE "/calls.hpp" ".cpp" cheeger_unit ${CMAKE_CURRENT_BINARY_DIR}/compiled/${cheeger_header})
+  string(REPLACE "/calls.hpp" ".cpp" cheeger_unit ${CMAKE_CURRENT_BINARY_DIR}/cheeger_units/${cheeger_header})
   file(CONFIGURE OUTPUT ${cheeger_unit} CONTENT "#include <cheeger/detail/${cheeger_header}>\n")
   target_sources(cheeger_compiled PRIVATE ${cheeger_unit})
 endforeach()

@@ -143,7 +143,8 @@ class GrowingSink {
     reach(source_);
     for (std::size_t head = 0; head < turns_.size() && missing_ > 0 && result.work < most_work;
          ++head) {
-      auto [node, unread] = turns_[head];
+      const Node node = turns_[head].node;
+      Node unread = turns_[head].unread;
       const std::span<Arc> row = residual_.row(node);
       Node& place = nodes_[node].resume;
       for (const Node stop = std::max(0, unread - arcs_per_turn_); unread > stop; --unread) {

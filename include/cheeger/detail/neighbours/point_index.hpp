@@ -172,8 +172,8 @@ class PointIndex {
 
   /// Made by the first search that needs it, and kept for the later ones, which may run at once.
   template <class T>
-  SharedIndex<T> approximate_index(const Context& context, const Block<T>& targets,
-                                   Index count) const {
+  [[nodiscard]] SharedIndex<T> approximate_index(const Context& context, const Block<T>& targets,
+                                                 Index count) const {
     const std::lock_guard lock(approximate_->mutex);
     auto& index = std::get<SharedIndex<T>>(approximate_->indexes);
     if (!index || index->count() != count)
