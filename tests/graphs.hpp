@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include <cheeger/detail/graph/graph.hpp>
+#include <cheeger/graph.hpp>
 
 using Edges = std::vector<cheeger::Edge>;
 

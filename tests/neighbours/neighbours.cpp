@@ -18,7 +18,7 @@ Neighbours sort_all_pairs(const Eigen::MatrixXd& points, Index count) {
   const Index n = points.rows();
   const Eigen::MatrixXd columns = points.transpose();
   count = std::min(count, n - 1);
-  Neighbours result{detail::RowMatrix<Node>(n, count), detail::RowMatrix<double>(n, count)};
+  Neighbours result{RowMatrix<Node>(n, count), RowMatrix<double>(n, count)};
   for (Index i = 0; i < n; ++i) {
     std::vector<std::pair<double, Node>> others;
     for (Node j = 0; j < n; ++j) {

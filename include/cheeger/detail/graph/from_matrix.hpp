@@ -26,12 +26,6 @@ CHEEGER_INLINE inline void for_each_entry(const MatrixView::Line& line, Visit&& 
   }
 }
 
-template <class Visit>
-void for_each_stored(const MatrixView& matrix, Index outer, Visit&& visit) {
-  MatrixView::Scratch scratch;
-  for_each_entry(matrix.line(outer, scratch), visit);
-}
-
 /// How far two mirror entries may differ, relative to their size.
 inline double symmetry_tolerance(const MatrixView& matrix) { return matrix.single ? 1e-4 : 1e-8; }
 

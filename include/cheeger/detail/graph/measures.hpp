@@ -85,34 +85,6 @@ inline std::vector<Part> parts_of(const Context& context, const Csr& graph, cons
   });
 }
 
-/// The same, with an array for each sum.
-struct ClusterSums {
-  std::vector<double> sizes;
-  std::vector<double> volumes;
-  std::vector<double> cuts;
-};
-
-inline ClusterSums cluster_sums(const Context& context, const Csr& graph, const Labels& labels,
-                                Index k) {
-  ClusterSums sums;
-  for (const Part& part : parts_of(context, graph, labels, k)) {
-    sums.sizes.push_back(part.size);
-    sums.volumes.push_back(part.mass);
-    sums.cuts.push_back(part.cut);
-  }
-  return sums;
-}
-
-inline double modularity_from(const ClusterSums& sums) {
-  const double total = sum_of(sums.volumes);
-  double modularity = 0;
-  for (Index c = 0; total > 0 && c < std::ssize(sums.volumes); ++c) {
-    const double share = sums.volumes[c] / total;
-    modularity += share - sums.cuts[c] / total - share * share;
-  }
-  return modularity;
-}
-
 /// `labels` holds 0 … k − 1, and the result follows that numbering.
 inline Scores scores(const Context& context, const Graph& graph, const Labels& labels, Index k) {
   const std::vector<Part> sums = parts_of(context, graph.csr(), labels, k);

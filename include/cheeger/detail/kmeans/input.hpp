@@ -48,16 +48,6 @@ struct Frame {
   }
 };
 
-/// A matrix, map or block as it is; any other expression computed once.
-template <class Derived>
-decltype(auto) evaluated(const Eigen::MatrixBase<Derived>& points) {
-  if constexpr ((Derived::Flags & Eigen::DirectAccessBit) != 0) {
-    return points.derived();
-  } else {
-    return typename Derived::PlainObject(points);
-  }
-}
-
 inline Index row_grain(Index columns) { return std::max<Index>(16, 65536 / columns); }
 
 template <class Points>
