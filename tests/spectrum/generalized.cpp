@@ -15,9 +15,11 @@ struct Elements {
 /// Linear elements on a shaken grid of triangles, some of them obtuse.
 Elements shaken_triangles(int side, std::uint64_t seed) {
   detail::Random random(seed);
-  std::vector<Eigen::Vector2d> points;
-  for (int i = 0; i < side * side; ++i)
-    points.emplace_back(i % side + 0.45 * random.uniform(), i / side + 0.45 * random.uniform());
+  std::vector<Eigen::Vector2d> points(side * side);
+  for (int i = 0; i < side * side; ++i) {
+    const int row = i / side;
+    points[i] = {i % side + 0.45 * random.uniform(), row + 0.45 * random.uniform()};
+  }
   std::vector<Eigen::Triplet<double>> stiffness;
   std::vector<Eigen::Triplet<double>> mass;
   const auto add_triangle = [&](std::array<int, 3> corners) {

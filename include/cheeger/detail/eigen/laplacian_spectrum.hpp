@@ -20,8 +20,8 @@ struct ComponentPairs {
   LowestPairs pairs;
 };
 
-/// Solves K x = λ M x on one component, with M = diag(K) if `by_degree` and otherwise I.
-/// `diagonal_shift` and the guesses in `start` cover the whole graph, or are empty.
+/// Solves K x = λ M x on one component. M is diag(K) if `by_degree`, and otherwise `whole_mass` or
+/// I. That, `whole_shift` and the guesses in `start` cover the whole graph, or are empty.
 inline ComponentPairs component_pairs(const Context& context, const ComponentGraphs& components,
                                       Index component, bool by_degree,
                                       std::span<const double> whole_mass,

@@ -18,11 +18,4 @@ CHEEGER_API LowestPairs rough_pairs(const Context& context, const Pencil& pencil
 CHEEGER_API LowestPairs exact_pairs(const Context& context, const Pencil& pencil,
                                     const EigenRequest& request);
 
-/// For callers that do not name their policy.
-inline LowestPairs lowest_pairs(const Context& context, const Pencil& pencil,
-                                const EigenRequest& request) {
-  return request.tolerance >= 1e-3 ? rough_pairs(context, pencil, request)
-                                   : exact_pairs(context, pencil, request);
-}
-
 }  // namespace cheeger::detail

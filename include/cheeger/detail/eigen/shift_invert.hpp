@@ -39,9 +39,9 @@ struct LanczosPlan {
   [[nodiscard]] double step_work(Index rows, double factor_entries) const {
     constexpr double per_entry = 3;
     constexpr Index own_passes = 8;
+    const Index passes = own_passes + capacity / panel / 2;
     const BlockWork block(0, rows, panel, Precision::full);
-    return per_entry * factor_entries +
-           3 * block.gram() * static_cast<double>(own_passes + capacity / panel / 2);
+    return per_entry * factor_entries + 3 * block.gram() * static_cast<double>(passes);
   }
 };
 
