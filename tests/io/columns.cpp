@@ -63,6 +63,9 @@ TEST_CASE("A third column of times is asked about") {
   const std::string dated = ring_rows(
       [](int i, int a, int b, int) { return message(a, ' ', b, ' ', 1700000000 + i * i % 17); });
   CHECK(edges_in(dated, remedies_for(dated).at(0)) == plain_ring());
+  const std::string timed =
+      ring_rows([](int i, int a, int b, int) { return message(a, ' ', b, ' ', 20 * i); });
+  CHECK(edges_in(timed, remedies_for(timed).at(0)) == plain_ring());
   const std::string log =
       lines(40, [](int i) { return message(i % 3, ' ', i % 3 + 1, ' ', 20 * i); });
   CHECK(parse(log, remedies_for(log).at(0)).graph.total_weight() == 3);
@@ -83,6 +86,20 @@ TEST_CASE("A heading says whether numbers are weights, or else the reader asks")
   CHECK(edges_in(unknown, remedies[1]) == plain_ring());
   const NamedEdges near = edges_in(unknown, remedies[2]);
   CHECK(near.at({"0", "1"}) > near.at({"0", "5"}));
+}
+
+TEST_CASE("Counts, and the header of a pandas series, are no edge") {
+  const std::string rows =
+      ring_rows([](int, int a, int b, int w) { return message(a, ',', b, ',', w); });
+  CHECK(edges_in("12,24\n" + rows) == weighted_ring());
+  const std::string series =
+      GENERATE(as<std::string>(), "source,target,0\n", "ego,alter,0\n", ",,0\n") + rows;
+  CHECK(edges_in(series, remedies_for(series).at(0)) == weighted_ring());
+}
+
+TEST_CASE("A kind of edge between the ends is asked about") {
+  const std::string sif = ring_rows([](int, int a, int b, int) { return message(a, " pp ", b); });
+  CHECK(edges_in(sif, remedies_for(sif).at(0)) == plain_ring());
 }
 
 TEST_CASE("A header in a comment names the columns") {

@@ -71,6 +71,12 @@ TEST_CASE("Row numbers, ids and classes are no coordinates") {
   CHECK_THROWS_WITH(parse_points(table("", 0, 1), {.columns = {"2-9"}}), mentions("\"2-9\""));
 }
 
+TEST_CASE("Shuffled row numbers and ids are no coordinates") {
+  const std::string rows = lines(
+      30, [](int i) { return detail::message(7 * i % 30, ',', 11 * i * i, ',', i % 4, ",0.5"); });
+  CHECK(parse_points("row,userid,x,y\n" + rows).points.cols() == 2);
+}
+
 TEST_CASE("A coordinate of a grid counts only for a while") {
   const std::string grid =
       lines(3000, [](int i) { return detail::message(i % 1000, ',', i / 1000, ",0.5"); });

@@ -18,6 +18,9 @@ namespace cheeger::detail {
 /// Fewer rows show a pattern by chance too often.
 inline constexpr Index rows_for_a_pattern = 5;
 
+/// As above, for a pattern that measurements have too, such as never repeating.
+inline constexpr Index rows_to_be_sure = 20;
+
 struct Column {
   Role role = Role::blank;
   bool numeric = false;  ///< At least half of the cells that are not missing are numbers.
@@ -66,8 +69,12 @@ inline Column survey_column(const std::vector<SampleRow>& rows, Index adjacent, 
 
   const std::string_view heading = c < std::ssize(header) ? std::string_view(header[c]) : "";
   const bool corner = c == 0 && !header.empty() && heading.empty();
-  const bool counts = column.numeric && column.whole && column.sorted && column.distinct &&
-                      adjacent >= rows_for_a_pattern && steps_of_one == adjacent - 1;
+  const bool unique = column.numeric && column.whole && column.distinct;
+  const bool many = std::ssize(rows) >= rows_to_be_sure;
+  const bool shuffled = many && column.least <= 1 &&
+                        column.most - column.least + 1 == static_cast<double>(rows.size());
+  const bool counts = unique && (shuffled || (column.sorted && adjacent >= rows_for_a_pattern &&
+                                              steps_of_one == adjacent - 1));
   column.role = corner ? Role::id : heading_role(heading);
   // Fractions are measurements, even under "target" or "ID (mm)".
   if (!column.may_name_nodes() && !corner && !is_name_heading(heading) &&
@@ -75,6 +82,8 @@ inline Column survey_column(const std::vector<SampleRow>& rows, Index adjacent, 
     column.role = Role::unknown;
   }
   if (column.role == Role::unknown && !column.numeric) column.role = Role::text;
+  if (column.role == Role::unknown && unique && many && heading.ends_with("id"))
+    column.role = Role::id;
   if (column.role == Role::unknown && counts) column.role = Role::counter;
   if (column.role == Role::unknown && is_unix_time(column.least, column.most))
     column.role = Role::time;

@@ -116,6 +116,9 @@ inline Ends likeliest_ends(const Table& table, std::vector<Index> columns) {
   return best;
 }
 
+/// The `likeness` above which two columns could be the ends.
+inline constexpr double fairly_alike = 0.5;
+
 /// Whether the first of three columns is a row's number or a time, before the ends.
 inline bool precedes_the_ends(const Table& table, Index a, Index b, Index c) {
   constexpr double alike = 0.75;
@@ -124,7 +127,7 @@ inline bool precedes_the_ends(const Table& table, Index a, Index b, Index c) {
   if (table[a].numeric && table[a].least == table[a].most) return false;  // The hub of a star.
   const double later = likeness(table[b], table[c]);
   const bool path = is_successor(table.sample(), a, b) && !is_successor(table.sample(), b, c);
-  if (table[a].distinct && table[a].numeric && later > alike / clearly_more) return !path;
+  if (table[a].distinct && table[a].numeric && later > fairly_alike) return !path;
   return later > alike && later > clearly_more * likeness(table[a], table[b]);
 }
 
@@ -166,7 +169,7 @@ inline std::optional<Ends> ends_by_heading(const Table& table, const ReadOptions
 inline Ends ends_by_position(const Table& table, Index weight, const ReadOptions& options) {
   std::vector<Index> open;
   for (Index c = 0; c < table.width(); ++c) {
-    const bool row_names = c == 0 && !table.header().empty() && table.width() > 2 &&
+    const bool row_names = c == 0 && table.width() > 2 && !table.heading(1).empty() &&
                            is_one_of(column_key(table.heading(c)), {"", "unnamed0"});
     const bool time = table.width() > 2 && heading_role(table.heading(c)) == Role::time;
     if (c != weight && !row_names && !time && table.sample().filled(c)) open.push_back(c);
@@ -179,6 +182,12 @@ inline Ends ends_by_position(const Table& table, Index weight, const ReadOptions
     fail(table.describe(open[0]),
          " may hold the rows' numbers or times, or an end of each edge; use ",
          reading(table, {open[1], open[2]}, options), " for the first, or ",
+         reading(table, first, options), " for the second");
+  }
+  if (open.size() > 2 && table[open[1]].values.size() == 1 &&
+      likeness(table[open[0]], table[open[2]]) > fairly_alike) {
+    fail(table.describe(open[1]), " may hold the kind of each edge, or an end of it; use ",
+         reading(table, {open[0], open[2]}, options), " for the first, or ",
          reading(table, first, options), " for the second");
   }
   refuse_points(table, first, options);

@@ -53,12 +53,15 @@ inline void doubt_numbering(const Table& table, const ReadOptions& options, Grap
               remedy(options, "header", "true"), "."));
 }
 
-/// A log of events lists the same pairs again and again, in the order of its third column.
+/// A log of events is in the order of its third column, and lists the same pairs again or spreads
+/// over far more moments than it has rows.
 inline void doubt_log(const Table& table, const ReadOptions& options, const GraphFile& file) {
   const Column& third = table[2];
-  const bool times =
-      third.role == Role::time || (third.sorted && third.most - third.least > rows_for_a_pattern &&
-                                   file.repeats >= rows_for_a_pattern);
+  const double span = third.most - third.least;
+  const bool repeats = file.repeats >= rows_for_a_pattern && span > rows_for_a_pattern;
+  const bool sparse = third.whole && file.entries >= rows_to_be_sure &&
+                      span > static_cast<double>(2 * file.entries);
+  const bool times = third.role == Role::time || (third.sorted && (repeats || sparse));
   require(!times, "column 3 may hold times or weights; use ", remedy(options, "unweighted", "true"),
           " for times, or ", remedy(options, "weight", table.reference(2)));
 }

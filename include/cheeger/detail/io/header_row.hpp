@@ -61,11 +61,29 @@ inline bool has_data(const Sample& sample, const SampleRow& row) {
   return false;
 }
 
+/// Some files open with their numbers of nodes and of edges, above rows of another width.
+inline bool counts_the_rows(const Sample& sample) {
+  const SampleRow& top = sample.rows[0];
+  return top.size() == 2 && sample.width > 2 && whole_number(top[0]) > 0 &&
+         whole_number(top[1]) >= rows_for_a_pattern &&
+         whole_number(top[1]) == Tokenizer(sample.file, sample.dialect, top.end).skip_rows();
+}
+
+/// pandas heads a series 0, after the names of its index, if that has any: "source,target,0".
+inline bool heads_a_series(const Sample& sample, Index index) {
+  const SampleRow& row = sample.rows[index];
+  if (row.size() != 3 || row[2] != "0" || is_numeric(row[0]) || is_numeric(row[1])) return false;
+  return (row[0].empty() && row[1].empty()) || (sample.numeric(0) && sample.numeric(1)) ||
+         (index == 0 && usual_ends(row.cells));
+}
+
 /// A row of words that does not fill the columns.
 inline bool is_title(const Sample& sample, Index index) {
   const SampleRow& row = sample.rows[index];
-  if (is_numeric(row[0]) || recurs(sample, index, 0) || recurs(sample, index, 1) ||
-      lacks_corner(sample, index) || (row[0].empty() && is_numbering(row.cells, 1))) {
+  if (index == 0 && counts_the_rows(sample)) return true;
+  if (heads_a_series(sample, index) || is_numeric(row[0]) || recurs(sample, index, 0) ||
+      recurs(sample, index, 1) || lacks_corner(sample, index) ||
+      (row[0].empty() && is_numbering(row.cells, 1))) {
     return false;
   }
   if (row.size() != sample.width) return sample.dialect.separator == ' ' || !has_data(sample, row);
@@ -105,7 +123,7 @@ inline bool numbering_stands_out(const Sample& sample, Index index) {
 /// A row of words over a column of numbers, or one of the headers that pandas and R make up.
 inline bool is_header(const Sample& sample, Index index) {
   const SampleRow& row = sample.rows[index];
-  if (lacks_corner(sample, index)) return true;
+  if (lacks_corner(sample, index) || heads_a_series(sample, index)) return true;
   if (row[0].empty() && is_numbering(row.cells, 1) && (row.size() > 2 || row[1] == "0"))
     return true;
   if (numbers_the_columns(row)) return numbering_stands_out(sample, index);

@@ -65,7 +65,7 @@ inline Role heading_role(std::string_view heading) {
   if (is_name_heading(heading) || has_word(heading, {"id", "uid", "suid", "uuid"})) return Role::id;
   if (is_one_of(key, {"total", "totals", "grandtotal", "all", "sum"})) return Role::total;
   if (is_one_of(key, {"label", "target", "group", "part", "type", "species", "category", "outcome",
-                      "digit"}) ||
+                      "digit", "truth", "ytrue"}) ||
       (has_word(heading,
                 {"class", "cluster", "community", "label", "labels", "partition", "membership"}) &&
        !has_word(heading, {"size", "count"}))) {

@@ -140,7 +140,8 @@ inline void doubt_scales(RawPoints& file, const ReadOptions& options) {
       "Nearly all distances are decided by ", describe_column(file.header, file.columns[widest]),
       ", which has ", static_cast<int>(100 * variances[widest] / variances.sum()),
       "% of the variance; to give the columns equal weight, use ",
-      remedy(options, "standardize", "true"), "."));
+      remedy(options, "standardize", "true"), ", or to leave it out ",
+      remedy(options, "exclude", column_reference(file.header, file.columns[widest])), "."));
 }
 
 inline RawPoints read_raw_points(const Context& context, const Source& source,

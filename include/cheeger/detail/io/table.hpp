@@ -31,6 +31,12 @@ inline std::string describe_column(const Cells& header, Index column) {
   return message("column ", column + 1, named ? " (" + shown(header[column]) + ")" : "");
 }
 
+/// What an option must say to give a column.
+inline std::string column_reference(const Cells& header, Index column) {
+  const std::string name = column < std::ssize(header) ? header[column] : "";
+  return !name.empty() && find_column(header, 0, name) == column ? name : message(column + 1);
+}
+
 inline void note_skipped_rows(Index skipped, Index left, Remarks& remarks) {
   require(left > 0, "every row lacks a value");
   if (skipped == 0) return;
@@ -110,11 +116,8 @@ class Table {
     return describe_column(header_, column);
   }
 
-  /// What an option must say to give this column.
   [[nodiscard]] std::string reference(Index column) const {
-    const std::string name = heading(column);
-    return !name.empty() && find_column(header_, width_, name) == column ? name
-                                                                         : message(column + 1);
+    return column_reference(header_, column);
   }
 
   /// The column that the option `member` gives.
