@@ -118,8 +118,6 @@ std::vector<double> relative_degrees(const cheeger::Graph& graph) {
   return degrees;
 }
 
-double share_within(const Job& /*job*/, const cheeger::Scores& scores) { return scores.coverage; }
-
 void describe_clusters(Job& job, cheeger::Labels labels, const cheeger::Scores& scores,
                        std::string_view noun) {
   job.labels = std::move(labels);

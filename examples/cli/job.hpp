@@ -58,8 +58,6 @@ void describe_clusters(Job& job, cheeger::Labels labels, const cheeger::Scores& 
                        std::string_view noun = "cluster");
 void describe_eigenvalues(Job& job, const Eigen::VectorXd& values, const Eigen::VectorXd& residuals,
                           bool converged);
-/// The share of the edges' weight that stays within clusters.
-double share_within(const Job& job, const cheeger::Scores& scores);
 
 // inspect.cpp, cluster.cpp and cuts.cpp
 void run_info(Job& job);
