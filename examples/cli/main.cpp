@@ -7,6 +7,7 @@
 #include <new>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <cheeger/io/graphml.hpp>
 
@@ -78,7 +79,8 @@ void write_results(const Job& job) {
 ExitStatus run(Request request) {
   // Another result that asks for standard output takes it from the table.
   Destinations& to = request.out;
-  if (to.table == "-" && std::ranges::count(to.all(), "-") > 1) to.table.clear();
+  const std::vector<std::string> outputs = to.all();
+  if (to.table == "-" && std::count(outputs.begin(), outputs.end(), "-") > 1) to.table.clear();
   check_destinations(request);
   const bool summarize = !request.quiet && !(answers_in_words(request) && to.table == "-");
   Job job{{}, std::move(request)};
