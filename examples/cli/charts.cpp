@@ -1,8 +1,10 @@
-// The spectrum and the sweep profile.
+// The ranking of k, the spectrum and the sweep profile.
 
 #include <algorithm>
 #include <cmath>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "svg.hpp"
 
@@ -20,7 +22,7 @@ double tick_step(double range) {
 class Chart {
  public:
   Chart(const Box& panel, Index count, double low, double high)
-      : box_{panel.left + 56, panel.top + 8, panel.width - 66, panel.height - 48},
+      : box_{panel.left + 44, panel.top + 8, panel.width - 54, panel.height - 48},
         count_(count),
         low_(std::max(low, high * 1e-12)),
         high_(high),
@@ -37,7 +39,8 @@ class Chart {
     return box_.y(std::clamp(share, 0.0, 1.0));
   }
 
-  void draw_axes(Svg& svg, const std::string& x_name) const {
+  /// The y axis and the name of the x axis.
+  void draw_frame(Svg& svg, const std::string& x_name) const {
     const auto tick = [&](double value) {
       if (value > high_ || (logarithmic_ && value < low_)) return;
       svg.line(box_.left, y(value), box_.right(), y(value), faint);
@@ -46,14 +49,18 @@ class Chart {
     for (int i = 0; i <= 13; ++i) {
       tick(logarithmic_ ? std::pow(10, std::floor(std::log10(high_)) - i) : i * tick_step(high_));
     }
+    svg.line(box_.left, box_.bottom(), box_.right(), box_.bottom(), grey);
+    svg.text(box_.x(0.5), box_.bottom() + 35, x_name, {"middle", grey});
+  }
+
+  void draw_axes(Svg& svg, const std::string& x_name) const {
+    draw_frame(svg, x_name);
     const auto step = std::max<Index>(
         1, std::llround(tick_step(static_cast<double>(count_) * (count_ > 9999 ? 1.5 : 1))));
     for (Index place = count_ <= 12 ? 1 : step; place <= count_; place += count_ <= 12 ? 1 : step) {
       svg.line(x(place), box_.bottom(), x(place), box_.bottom() + 4, grey);
       svg.text(x(place), box_.bottom() + 17, grouped(place), {"middle", grey, 11});
     }
-    svg.line(box_.left, box_.bottom(), box_.right(), box_.bottom(), grey);
-    svg.text(box_.x(0.5), box_.bottom() + 35, x_name, {"middle", grey});
   }
 
  private:
@@ -69,8 +76,43 @@ double above(double value) { return value > 0 ? 1.08 * std::clamp(value, 1e-290,
 
 }  // namespace
 
-std::string draw_spectrum(Svg& svg, const Box& panel, const Eigen::VectorXd& values,
-                          Index gap_after) {
+std::string draw_ranking(Svg& svg, const Box& panel, const Ranking& ranking) {
+  constexpr std::size_t most_bars = 12;
+  std::vector<cheeger::Candidate> bars = ranking.candidates;
+  const auto standing = [&](const cheeger::Candidate& c) {
+    return std::pair(c.k == ranking.k, c.score);
+  };
+  std::sort(bars.begin(), bars.end(), [&](const auto& a, const auto& b) {
+    return std::pair(standing(a), b.k) > std::pair(standing(b), a.k);
+  });
+  bars.resize(std::min(bars.size(), most_bars));
+  std::sort(bars.begin(), bars.end(), [](const auto& a, const auto& b) { return a.k < b.k; });
+  double best = 0;
+  for (const cheeger::Candidate& bar : bars) best = std::max(best, bar.score);
+
+  const Chart chart(panel, std::ssize(bars), 0, above(best));
+  chart.draw_frame(svg, "k, the number of clusters");
+  const Box& box = chart.box();
+  const double width = std::min(44.0, 0.7 * box.width / static_cast<double>(bars.size()));
+  for (Index i = 0; i < std::ssize(bars); ++i) {
+    const bool is_answer = bars[i].k == ranking.k;
+    const double x = chart.x(i + 1);
+    const double top = std::min(chart.y(bars[i].score), box.bottom() - 1);
+    svg.rectangle({x - width / 2, top, width, box.bottom() - top},
+                  is_answer ? palette[0] : "#b4b4b4");
+    svg.text(x, box.bottom() + 17, grouped(bars[i].k), {"middle", is_answer ? ink : grey, 11});
+    if (is_answer) svg.label(x, top - 5, ranking.given ? "given" : "chosen");
+  }
+  if (ranking.given)
+    return "The score of this k and of coarser and finer levels: modularity × lifetime²";
+  if (ranking.k == 1) return "Why k = 1: each k's share of the evidence, and no level beats chance";
+  return message("Why k = ", ranking.k,
+                 ": each level's share of the score, modularity × lifetime²");
+}
+
+std::string draw_spectrum(Svg& svg, const Box& panel, const Findings& findings) {
+  const Eigen::VectorXd& values = findings.eigenvalues;
+  const Index gap_after = findings.gap_after;
   const Index count = values.size();
   const Chart chart(panel, count, 0, above(values.maxCoeff()));
   chart.draw_axes(svg, "eigenvalue, from the lowest");
@@ -95,7 +137,7 @@ std::string draw_spectrum(Svg& svg, const Box& panel, const Eigen::VectorXd& val
     svg.marker(chart.x(i + 1), chart.y(values[i]), count > 60 ? 2 : 4,
                has_gap && i >= gap_after ? 7 : 0, rounded(values[i]));
   }
-  return "The Laplacian's spectrum: a wide gap after k speaks for k clusters";
+  return findings.spectrum_of.empty() ? "The spectrum" : "The spectrum of " + findings.spectrum_of;
 }
 
 std::string draw_sweep(Svg& svg, const Box& panel, const Sweep& sweep) {

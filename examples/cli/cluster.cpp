@@ -29,7 +29,8 @@ cheeger::ClusteringOptions options_of(const Request& request) {
           .stability_trials = request.stability,
           .keep_embedding = !request.out.vectors.empty(),
           .min_size = request.min_size,
-          .keep_levels = !request.out.levels.empty(),
+          // The picture sets a given k among the levels around it.
+          .keep_levels = !request.out.levels.empty() || (request.k && !request.out.svg.empty()),
           .run = request.run};
 }
 
@@ -187,7 +188,9 @@ void run_cluster(Job& job) {
   if (result.lower_bound) job.report["lower_bound"] = *result.lower_bound;
   job.gap_after = result.k;
   job.vectors = result.embedding.cast<double>();
-  describe_levels(job, result);
+  if (job.request.metric == "cosine") job.metric = cheeger::Metric::cosine;
+  if (!job.request.out.svg.empty()) add_evidence(job, result, options_of(job.request));
+  if (!job.request.out.levels.empty()) describe_levels(job, result);
   explain_choice(job, result);
   give_verdict(job, result);
 }

@@ -5,8 +5,10 @@
 #include <string>
 #include <vector>
 
+#include <cheeger/cluster.hpp>
 #include <cheeger/graph.hpp>
 #include <cheeger/io/node_names.hpp>
+#include <cheeger/neighbours.hpp>
 
 namespace cli {
 
@@ -21,18 +23,28 @@ struct Sweep {
   double found;
 };
 
+/// How the number of clusters compares with others.
+struct Ranking {
+  int k;
+  bool given;  ///< By the user, and not chosen.
+  std::vector<cheeger::Candidate> candidates;
+};
+
 /// What a picture shows. Any part but the input may be empty.
 struct Findings {
   std::string title = {};
   cheeger::Graph graph = {};
   Points points = {};
+  cheeger::Metric metric = cheeger::Metric::euclidean;  ///< Between the points.
   cheeger::NodeNames names = {};
   cheeger::Labels labels = {};
   std::vector<cheeger::Labels> levels = {};  ///< From coarse to fine.
   std::vector<std::string> cluster_names = {};
   Eigen::VectorXd eigenvalues = {};
+  std::string spectrum_of = {};  ///< The matrix that has those eigenvalues, in words.
   cheeger::Index gap_after = 0;  ///< How many eigenvalues lie below the gap to mark; 0 for none.
   std::optional<Sweep> sweep = {};
+  std::optional<Ranking> ranking = {};
 };
 
 /// The weight of the heaviest edge, or 1 if there is none.
@@ -40,6 +52,10 @@ double heaviest_weight(const cheeger::Graph& graph);
 
 /// Each node's degree in units of that weight, so that no sum overflows.
 std::vector<double> relative_degrees(const cheeger::Graph& graph);
+
+/// Adds what speaks for a clustering's k, to findings that already hold its eigenvalues.
+void add_evidence(Findings& findings, const cheeger::Clustering& result,
+                  const cheeger::ClusteringOptions& options);
 
 void draw(std::ostream& out, const Findings& findings, const cheeger::RunControl& run);
 

@@ -1,4 +1,4 @@
-// Where to draw nodes and points.
+// Where to draw the nodes of a small graph, and points in few dimensions.
 
 #include <algorithm>
 #include <cmath>
@@ -9,38 +9,10 @@
 #include <utility>
 #include <vector>
 
-#include <cheeger/cheeger.hpp>
-
 #include "svg.hpp"
 
 namespace cli {
 namespace {
-
-/// The spectral layout, spread over a square of side 2.
-Positions starting_positions(const cheeger::Graph& graph, const cheeger::Labels& labels,
-                             const cheeger::RunControl& run) {
-  const Index n = graph.nodes();
-  Eigen::MatrixXd start(n, 2);
-  if (cheeger::connected_components(graph, run).count == 1) {
-    start = spectral_positions(graph, run);
-  } else {
-    // The lowest eigenvectors only tell components apart, so put the clusters round a circle.
-    const Eigen::ArrayXd angles =
-        labels.cast<double>() * (2 * std::numbers::pi / (labels.maxCoeff() + 1));
-    start << angles.cos().matrix(), angles.sin().matrix();
-  }
-  Random random(run.seed);
-  Positions places(n, 2);
-  for (Index axis = 0; axis < 2; ++axis) {
-    const double typical = start.col(axis).cwiseAbs().mean() + 1e-300;
-    for (Index node = 0; node < n; ++node) {
-      const double spread =
-          std::tanh(start(node, axis) / typical / 2) + 0.1 * (random.uniform() - 0.5);
-      places(node, axis) = static_cast<float>(spread);
-    }
-  }
-  return places;
-}
 
 /// An edge is longer the less its ends' neighbourhoods overlap, which opens up the knots around
 /// hubs, and longer again between clusters.
@@ -89,10 +61,36 @@ Eigen::ArrayXXf all_distances(const cheeger::Graph& graph, const cheeger::Labels
 
 }  // namespace
 
+/// The spectral layout, spread over a square of side 2.
+Positions starting_positions(const cheeger::Graph& graph, const cheeger::Labels& labels,
+                             const cheeger::RunControl& run) {
+  const Index n = graph.nodes();
+  Eigen::MatrixXd start(n, 2);
+  if (cheeger::connected_components(graph, run).count == 1) {
+    start = spectral_positions(graph, run);
+  } else {
+    // The lowest eigenvectors only tell components apart, so put the clusters round a circle.
+    const Eigen::ArrayXd angles =
+        labels.cast<double>() * (2 * std::numbers::pi / (labels.maxCoeff() + 1));
+    start << angles.cos().matrix(), angles.sin().matrix();
+  }
+  Random random(run.seed);
+  Positions places(n, 2);
+  for (Index axis = 0; axis < 2; ++axis) {
+    const double typical = start.col(axis).cwiseAbs().mean() + 1e-300;
+    for (Index node = 0; node < n; ++node) {
+      const double spread =
+          std::tanh(start(node, axis) / typical / 2) + 0.1 * (random.uniform() - 0.5);
+      places(node, axis) = static_cast<float>(spread);
+    }
+  }
+  return places;
+}
+
 /// Stress majorization from a spectral start: each node in turn moves to where its distances on
 /// the page best match those in the graph.
-Positions lay_out(const cheeger::Graph& graph, const cheeger::Labels& labels,
-                  const cheeger::RunControl& run) {
+Positions stress_layout(const cheeger::Graph& graph, const cheeger::Labels& labels,
+                        const cheeger::RunControl& run) {
   Positions places = starting_positions(graph, labels, run);
   if (graph.nodes() < 2) return places;
   const Eigen::ArrayXXf distances = all_distances(graph, labels);
@@ -120,27 +118,27 @@ Positions lay_out(const cheeger::Graph& graph, const cheeger::Labels& labels,
 }
 
 /// Points as they are in up to two dimensions, and otherwise on their two principal axes.
-Positions project(const Points& points, const std::vector<Index>& rows) {
-  const Index n = std::ssize(rows);
-  Points sample(n, points.cols());
-  for (Index i = 0; i < n; ++i) sample.row(i) = points.row(rows[i]) / 2 - points.row(rows[0]) / 2;
-  sample /= std::max(sample.cwiseAbs().maxCoeff(), std::numeric_limits<double>::min());
+Positions project(Points points) {
+  const Index n = points.rows();
+  points /= 2;  // So that no difference overflows.
+  points.rowwise() -= points.row(0).eval();
+  points /= std::max(points.cwiseAbs().maxCoeff(), std::numeric_limits<double>::min());
   Random random(0);
   Positions places(n, 2);
   if (points.cols() <= 2) {
     for (float& height : places.col(1)) height = static_cast<float>(0.2 * random.uniform());
-    places.leftCols(points.cols()) = sample.cast<float>();
+    places.leftCols(points.cols()) = points.cast<float>();
     return places;
   }
-  sample.rowwise() -= sample.colwise().mean().eval();
+  points.rowwise() -= points.colwise().mean().eval();
   for (Index axis = 0; axis < 2; ++axis) {
     Eigen::VectorXd direction(points.cols());
     for (double& entry : direction) entry = random.uniform() - 0.5;
     for (int step = 0; step < 30; ++step)
-      direction = (sample.transpose() * (sample * direction)).normalized();
-    const Eigen::VectorXd along = sample * direction;
+      direction = (points.transpose() * (points * direction)).normalized();
+    const Eigen::VectorXd along = points * direction;
     places.col(axis) = along.cast<float>();
-    for (Index i = 0; i < n; ++i) sample.row(i) -= along[i] * direction.transpose();
+    for (Index i = 0; i < n; ++i) points.row(i) -= along[i] * direction.transpose();
   }
   return places;
 }

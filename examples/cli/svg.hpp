@@ -8,6 +8,7 @@
 #include <random>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "findings.hpp"
 #include "words.hpp"
@@ -18,12 +19,18 @@ inline constexpr const char* ink = "#222222";
 inline constexpr const char* grey = "#6b6b6b";
 inline constexpr const char* faint = "#e4e4e4";
 
-/// Okabe and Ito's colours, which stay apart for colour-blind readers, with the yellow darkened
-/// to show on white. Past them, the shapes change.
+/// The first eight are Okabe and Ito's colours, which stay apart for colour-blind readers, with the
+/// yellow darkened to show on white. Past them the shapes change, and four more colours serve dots
+/// too small to show a shape.
 inline constexpr std::array palette{"#0072b2", "#e69f00", "#009e73", "#cc79a7",
-                                    "#56b4e9", "#d55e00", "#b5a800", "#444444"};
+                                    "#56b4e9", "#d55e00", "#b5a800", "#444444",
+                                    "#5b3fb5", "#882255", "#88cc55", "#8c6239"};
+inline constexpr Index clusters_per_shape = 8;
 
 inline const char* colour_of(Index cluster) { return palette.at(cluster % palette.size()); }
+
+/// How far a pointed marker reaches, in radii, so that it looks as large as a round one.
+inline constexpr double marker_reach = 1.25;
 
 struct Box {
   double left;
@@ -37,6 +44,11 @@ struct Box {
   /// From shares of the width and of the height, upwards.
   [[nodiscard]] double x(double share) const { return left + share * width; }
   [[nodiscard]] double y(double share) const { return bottom() - share * height; }
+
+  [[nodiscard]] bool overlaps(const Box& other) const {
+    return left < other.right() && other.left < right() && top < other.bottom() &&
+           other.top < bottom();
+  }
 };
 
 struct TextStyle {
@@ -71,6 +83,12 @@ class Svg {
         "' fill='", style.colour, "' ", style.more, ">", escaped(words), "</text>\n");
   }
 
+  /// Centred text with a white rim, to stay legible over a drawing.
+  void label(double x, double y, const std::string& words) {
+    text(x, y, words, {"middle", "white", 11, "stroke='white' stroke-width='3' opacity='0.8'"});
+    text(x, y, words, {"middle", ink, 11});
+  }
+
   void line(double x1, double y1, double x2, double y2, const char* colour, const char* more = "") {
     add("<path d='M", x1, ' ', y1, 'L', x2, ' ', y2, "' stroke='", colour, "' ", more, "/>\n");
   }
@@ -82,8 +100,8 @@ class Svg {
 
   /// A dot in a cluster's colour and shape. A browser shows `tip` under the pointer.
   void marker(double x, double y, double radius, Index cluster, const std::string& tip = {}) {
-    const Index shape = cluster / std::ssize(palette) % 4;
-    const double r = radius * 1.25;
+    const Index shape = cluster / clusters_per_shape % 4;
+    const double r = radius * marker_reach;
     if (shape == 0) add("<circle cx='", x, "' cy='", y, "' r='", radius);
     if (shape == 1) add("<path d='M", x, ' ', y - r, 'l', r, ' ', 1.9 * r, 'h', -2 * r, 'z');
     if (shape == 2)
@@ -124,14 +142,38 @@ class Svg {
 
 using Positions = Eigen::Array<float, Eigen::Dynamic, 2>;
 
-// layout.cpp
-Positions lay_out(const cheeger::Graph& graph, const cheeger::Labels& labels,
-                  const cheeger::RunControl& run);
-Positions project(const Points& points, const std::vector<Index>& rows);
+/// The nodes of each cluster, best connected first.
+using Groups = std::vector<std::vector<Index>>;
 
-// charts.cpp; each returns its caption
-std::string draw_spectrum(Svg& svg, const Box& panel, const Eigen::VectorXd& values,
-                          Index gap_after);
+/// About how wide a label is, in pixels.
+inline double width_of(const std::string& label) {
+  return 6.5 * static_cast<double>(std::min<std::size_t>(label.size(), 28)) + 4;
+}
+
+// picture.cpp
+/// Moves and scales positions into a panel, alike in both directions.
+void fit(Positions& places, const Box& panel, double margin);
+/// At most `most` clusters: the largest, from the largest down.
+std::vector<Index> largest(const Groups& clusters, Index most);
+/// Its name in a label file, or else its number.
+std::string cluster_name(const Findings& findings, Index cluster);
+
+// layout.cpp and neighbour_layout.cpp
+Positions starting_positions(const cheeger::Graph& graph, const cheeger::Labels& labels,
+                             const cheeger::RunControl& run);
+Positions stress_layout(const cheeger::Graph& graph, const cheeger::Labels& labels,
+                        const cheeger::RunControl& run);
+Positions neighbour_layout(const cheeger::Graph& graph, Positions start,
+                           const cheeger::RunControl& run);
+Positions project(Points points);
+
+// overview.cpp and charts.cpp; each returns its caption
+std::string draw_density(Svg& svg, const Box& panel, const cheeger::Graph& graph,
+                         const cheeger::Labels& labels, const Groups& clusters);
+std::string draw_map(Svg& svg, const Box& panel, const Findings& findings, const Groups& clusters,
+                     const cheeger::RunControl& run);
+std::string draw_spectrum(Svg& svg, const Box& panel, const Findings& findings);
+std::string draw_ranking(Svg& svg, const Box& panel, const Ranking& ranking);
 std::string draw_sweep(Svg& svg, const Box& panel, const Sweep& sweep);
 
 }  // namespace cli
