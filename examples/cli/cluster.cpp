@@ -135,10 +135,12 @@ void describe_levels(Job& job, Clustering& result) {
   job.say("The levels have k = ", counts, ".");
 }
 
-std::string reason_for(const Clustering& result) {
+std::string reason_for(const Request& request, const Clustering& result) {
   using cheeger::Verdict;
   switch (result.verdict) {
     case Verdict::none:
+      if (request.min_size)
+        return message("No clusters of ", *request.min_size, " or more stand out.");
       return result.ambiguous && result.candidates.size() > 1
                  ? message("No clusters stand out for sure; try -k ", result.candidates[1].k, ".")
                  : "No clusters stand out from chance; -k asks for some anyway.";
@@ -155,7 +157,7 @@ std::string reason_for(const Clustering& result) {
     case Verdict::loose:
       break;
   }
-  return "There is structure, but other clusters would fit it nearly as well.";
+  return "There is structure, but no clear gap singles out these clusters.";
 }
 
 void give_verdict(Job& job, const Clustering& result) {
@@ -173,7 +175,7 @@ void give_verdict(Job& job, const Clustering& result) {
   }
   if (job.request.k == 1 || job.request.max_k == 1) return;
   const std::string verdict(name_of(result.verdict));
-  job.say("Verdict: ", result.k > 1 ? verdict + ". " : "", reason_for(result));
+  job.say("Verdict: ", result.k > 1 ? verdict + ". " : "", reason_for(job.request, result));
   job.report["verdict"] = verdict;
 }
 

@@ -32,14 +32,14 @@ long peak_bytes() {
 int main(int argc, char** argv) try {
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   const std::string& job = arguments.at(0);
-  cheeger::detail::RowMatrix<float> points(std::stol(arguments.at(2)), std::stol(arguments.at(3)));
+  cheeger::RowMatrix<float> points(std::stol(arguments.at(2)), std::stol(arguments.at(3)));
   const int k = std::stoi(arguments.at(4));
   std::ifstream table(arguments.at(1), std::ios::binary);
   table.exceptions(std::ios::failbit);
   table.read(reinterpret_cast<char*>(points.data()), points.size() * 4);
 
   const auto start = std::chrono::steady_clock::now();
-  cheeger::detail::RowMatrix<int> result;
+  cheeger::RowMatrix<int> result;
   if (job == "kmeans") result = cheeger::kmeans(points, k).labels;
   if (job == "cluster" && k > 0) result = cheeger::cluster_points(points, k).labels;
   if (job == "cluster" && k == 0) result = cheeger::cluster_points(points).labels;

@@ -13,6 +13,9 @@
 #include <vector>
 
 #include <cheeger/cheeger.hpp>
+#include <cheeger/detail/eigen/pencil_operator.hpp>
+#include <cheeger/detail/eigen/vector_algebra.hpp>
+#include <cheeger/detail/graph/generators.hpp>
 
 namespace {
 

@@ -42,7 +42,8 @@ TEST_CASE("The levels show both scales of a graph with two") {
                                    spectral_clustering(graph, 3, {.keep_levels = true})}) {
     check_levels(result);
     for (const Labels& truth : {coarse, fine}) {
-      const auto level = std::ranges::find(result.levels, truth.maxCoeff() + 1, &Level::k);
+      const auto level = std::find_if(result.levels.begin(), result.levels.end(),
+                                      [&](const Level& l) { return l.k == truth.maxCoeff() + 1; });
       REQUIRE(level != result.levels.end());
       CHECK(level->labels == truth);
       CHECK(level->modularity == Approx(modularity(graph, truth)));

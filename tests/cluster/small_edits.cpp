@@ -76,6 +76,39 @@ TEST_CASE("Near-copies of a few points leave clear clusters", "[property]") {
   }
 }
 
+TEST_CASE("Tight or remote clusters are not taken for near-copies") {
+  const auto [points, truth] =
+      blobs(10 * normal_points(20, 2, 3), std::vector<long>(20, 50), 0.002, 1);
+  CHECK(cluster_points(points).labels == truth);
+  CHECK(cluster_points(points, 20).labels == truth);
+  const LabelledPoints unequal = blobs(200 * Eigen::Matrix2d::Identity(), {2000, 30}, 1, 1);
+  CHECK(cluster_points(unequal.points).labels == unequal.truth);
+  CHECK(cluster_points(unequal.points, 2).labels == unequal.truth);
+}
+
+TEST_CASE("Blocks in a table of similarities are found, and none in a random table") {
+  for (const Index size : {10, 30, 100}) {
+    CAPTURE(size);
+    const Labels truth = planted_partition({size, size, size}, 0, 0).labels;
+    const Eigen::MatrixXd noise = 0.03 * normal_points(3 * size, 3 * size, 1);
+    Eigen::MatrixXd table = 0.3 + (noise + noise.transpose()).array();
+    CHECK(spectral_clustering(table).k == 1);
+    for (Index block = 0; block < 3; ++block)
+      table.block(block * size, block * size, size, size).array() += 0.5;
+    CHECK(spectral_clustering(table).labels == truth);
+  }
+}
+
+TEST_CASE("The cliques around a hub are found") {
+  Edges edges;
+  for (long first = 0; first < 8000; first += 8) {
+    add_clique(edges, first, first + 7);
+    edges.push_back({first, 8000});
+  }
+  const Labels truth = planted_partition(std::vector<Index>(1000, 8), 0, 0).labels;
+  CHECK(agreement(spectral_clustering(Graph(8001, edges)), truth) == 1);
+}
+
 TEST_CASE("A hub with many leaves does not hide the regions of a mesh") {
   Edges edges = grid_graph({70, 70}).edge_list();
   Labels truth(4900);

@@ -50,6 +50,7 @@ inline double stability_of(const Context& context, const ClusterTask& task,
   again.range = {result.k, result.k};
   again.choose_k = again.options.keep_embedding = again.options.keep_levels = false;
   again.options.stability_trials = 0;
+  again.options.min_size = {};
   double sum = 0;
   for (int trial = 0; trial < task.options.stability_trials; ++trial) {
     again.graph = perturbed(context, task.graph, trial);
@@ -90,7 +91,7 @@ CHEEGER_API Clustering cluster_task(const Context& context, const ClusterTask& t
   if (result.lower_bound)
     result.lower_bound = std::clamp(*result.lower_bound, 0.0, result.normalized_cut);
   if (options.stability_trials > 0) result.stability = stability_of(context, task, result);
-  result.verdict = verdict_of(result, clusterer.grounds(k));
+  result.verdict = verdict_of(result, clusterer.grounds(result));
   if (options.keep_levels)
     result.levels = levels_around(context, task, clusterer.compared(), Grouping(result.labels));
   for (Level& level : result.levels) add_scores(context, graph, level);

@@ -18,18 +18,18 @@
 namespace cheeger::detail {
 
 /// About the highest modularity of a random graph with these degrees and weights, which is
-/// 1 / √degree (Reichardt and Bornholdt, 2006).
+/// 1 / √degree in a sparse one (Reichardt and Bornholdt, 2006).
 inline double chance_modularity(const Csr& graph) {
+  // Weight that is spread evenly over all nodes is no noise.
+  const double even = 1 / static_cast<double>(graph.nodes());
   double sum = 0;
   for (Index node = 0; node < graph.nodes(); ++node) {
     const double degree = graph.degrees[node];
-    if (!graph.weighted()) {
-      sum += std::sqrt(degree);
-      continue;
-    }
-    double squares = 0;
-    graph.for_each_neighbour(node, [&](Node, double w) { squares += (w / degree) * (w / degree); });
-    sum += degree * std::sqrt(squares);
+    double squares = graph.weighted() ? 0 : 1 / std::max(degree, 1.0);
+    if (graph.weighted())
+      graph.for_each_neighbour(node,
+                               [&](Node, double w) { squares += (w / degree) * (w / degree); });
+    sum += degree * std::sqrt(std::max(0.0, squares - even));
   }
   return std::min(sum / (graph.volume() + tiny), 1 - tiny);
 }
@@ -119,7 +119,8 @@ class StructureTest {
  public:
   explicit StructureTest(const Csr& graph) : graph_(graph), spread_(degree_spread(graph)) {
     // Cutting a spanning tree into pieces gives any graph a modularity of 2 / degree.
-    const auto linked = std::ranges::count_if(graph.degrees, [](double d) { return d > 0; });
+    const auto linked =
+        std::count_if(graph.degrees.begin(), graph.degrees.end(), [](double d) { return d > 0; });
     const double by_tree =
         2 * static_cast<double>(linked) / static_cast<double>(graph.entries() + 1);
     chance_ = std::clamp(by_tree, chance_modularity(graph), 1 - tiny);
@@ -129,6 +130,7 @@ class StructureTest {
   [[nodiscard]] double evidence(const Context& context, const Grouping& groups, double lifetime,
                                 std::optional<double> inner_lifetime) const {
     const CutShares shares(parts_of(context, graph_, groups.labels, groups.count));
+    if (shares.conductance <= tiny) return certain;
     const double sample = static_cast<double>(graph_.nodes()) * shares.at_random;
     const double noise = 1 / std::sqrt(std::max(sample, smallest_sample));
     const double lasting =
@@ -143,19 +145,23 @@ class StructureTest {
     const double gaussian = (1 - std::cos(std::numbers::pi / 2 * before)) / before;
     const double blurred = std::min(std::max(gaussian, noise_sharpness), 1 - tiny);
     // Where all degrees are equal, as in a hypercube, symmetry alone gives sharp borders.
-    const bool regular = spread_ < std::sqrt(tiny);
-    const double sharp = regular ? 0
-                                 : (std::min(sharpness, 1.0) - blurred) / (1 - blurred) /
-                                       (sharpness_margin + sharpness_noise * noise);
+    const bool regular = spread_ < std::sqrt(tiny) && !graph_.weighted();
+    const double tightness = std::clamp(shares.tightness(chance_), 0.0, most_tightness);
+    const double margin = std::min(sharpness_margin + sharpness_noise * noise, most_margin);
+    const double sharp = regular || tightness == 0
+                             ? 0
+                             : (std::min(sharpness, 1.0) - blurred) / (1 - blurred) / margin;
 
     const double roughness = (sharpness - mesh_sharpness) / (rough_sharpness - mesh_sharpness);
-    const double tight = std::clamp(shares.tightness(chance_), 0.0, most_tightness) *
-                         (spread_ - flat_degree_spread) / noise_tightness *
+    const double tight = tightness * (spread_ - flat_degree_spread) / noise_tightness *
                          std::clamp(roughness, 0.0, 1.0);
     return std::max({lasting, sharp, tight});
   }
 
  private:
+  /// For clusters that no edge joins.
+  static constexpr double certain = 10;
+
   const Csr& graph_;
   double spread_;
   double chance_;

@@ -57,28 +57,25 @@ class LevelChooser {
 
   /// The level's clusters. A component without one is a stray.
   [[nodiscard]] TestedLevel realize(const LevelScore& level, Least least) const {
-    auto [groups, counts, min_size] = levels_.level(level.merges, least);
-    groups = absorb_small_groups(context_, graph_, std::move(groups), counts, components_.labels);
-    Grouping moved = groups;
-    move_nodes(context_, graph_, graph_.degrees, moved, polishing_sweeps, Moves::conservative);
+    const LevelGroups chosen = levels_.level(level.merges, least);
+    Grouping groups =
+        absorb_small_groups(context_, graph_, chosen.groups, chosen.counts, components_.labels);
     const Buffer<double> component_sizes = components_.sums(task_.sizes);
+    const auto component_size = [&](Index node) {
+      return component_sizes[components_.labels[node]];
+    };
+    Grouping moved = groups;
+    move_nodes(context_, graph_, graph_.degrees, moved, conservative_moves);
     const Buffer<double> sizes = moved.sums(task_.sizes);
-    const double smallest = this->least().size;
-    bool shrank = false;
-    for (Index node = 0; smallest > 0 && node < graph_.nodes(); ++node)
-      shrank |=
-          sizes[moved.labels[node]] < std::min(smallest, component_sizes[components_.labels[node]]);
-    if (!shrank) groups = std::move(moved);
+    bool too_small = false;
+    for (Index node = 0; task_.options.min_size && node < graph_.nodes(); ++node)
+      too_small |= sizes[moved.labels[node]] < std::min(task_.min_size(), component_size(node));
+    if (!too_small) groups = std::move(moved);
 
     TestedLevel result{level, {}, level.k};
-    Labels numbers = Labels::Constant(groups.count, stray);
-    result.k = 0;
-    for (Index node = 0; node < graph_.nodes(); ++node) {
-      int& number = numbers[groups.labels[node]];
-      if (number == stray && component_sizes[components_.labels[node]] >= min_size)
-        number = static_cast<int>(result.k++);
-    }
-    result.labels = groups.expanded(numbers);
+    result.labels =
+        groups.without([&](Index node) { return component_size(node) < chosen.min_size; });
+    result.k = result.labels.maxCoeff() + 1;
     return result;
   }
 
@@ -138,7 +135,8 @@ class LevelChooser {
     for (; next != ranked.end(); ++next) {
       const std::vector<bool> counts = levels_.level(next->merges, least()).counts;
       const auto k = static_cast<int>(std::count(counts.begin(), counts.end(), true));
-      if (k < 2 || std::ranges::count(choice.candidates, k, &Candidate::k) > 0) continue;
+      const auto same = [&](const Candidate& other) { return other.k == k; };
+      if (k < 2 || std::any_of(choice.candidates.begin(), choice.candidates.end(), same)) continue;
       choice.candidates.push_back({k, std::max(next->score, tiny)});
       choice.ambiguous = choice.ambiguous || next->score > close_rival * best.score;
     }
@@ -164,12 +162,14 @@ inline std::vector<Level> levels_around(const Context& context, const ClusterTas
   std::vector<LevelScore> chosen{*top};
   for (const auto& side : {shortlist({scores.begin(), top}), shortlist({top + 1, scores.end()})})
     chosen.insert(chosen.end(), side.begin(), side.end());
-  std::ranges::sort(chosen, std::greater{}, &LevelScore::merges);
+  std::sort(chosen.begin(), chosen.end(),
+            [](const LevelScore& a, const LevelScore& b) { return a.merges > b.merges; });
   std::vector<Level> levels;
   for (const LevelScore& score : chosen) {
-    auto [groups, counts, min_size] = sequence.level(score.merges, least);
+    LevelGroups level = sequence.level(score.merges, least);
+    Grouping& groups = level.groups;
     if (score.merges < top->merges)
-      groups = absorb_small_groups(context, graph, std::move(groups), counts, levels.back().labels);
+      groups = absorb_small_groups(context, graph, groups, level.counts, levels.back().labels);
     if (!levels.empty() && levels.back().k == groups.count) continue;
     levels.push_back(
         {{}, groups.labels, static_cast<int>(groups.count), score.lifetime, score.score});

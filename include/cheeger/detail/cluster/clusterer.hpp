@@ -19,7 +19,11 @@ namespace cheeger::detail {
 class Clusterer {
  public:
   Clusterer(const Context& context, const ClusterTask& task)
-      : context_(context), task_(task), graph_(task.graph.csr()), components_(context, task) {}
+      : context_(context),
+        task_(task),
+        graph_(task.graph.csr()),
+        components_(context, task),
+        spread_(degree_spread(graph_)) {}
 
   /// The result has no scores yet.
   Clustering cluster(int k) {
@@ -46,10 +50,14 @@ class Clusterer {
     return result;
   }
 
-  [[nodiscard]] Grounds grounds(int k) {
-    if (!natural_ && !task_.from_points()) return {};
+  /// The test for structure runs unless a wide gap or its cost speaks against it.
+  [[nodiscard]] Grounds grounds(const Clustering& result) {
+    const bool points = task_.from_points();
+    const bool gap = has_wide_gap(result, result.k);
+    const bool small = graph_.entries() <= cheap_entries;
+    if (!natural_ && !(points ? small || !gap : small && !gap)) return {{}, false, points};
     const TestedLevel& level = natural().level;
-    return {level.is_real(), level.is_clear() && level.k == k, task_.from_points()};
+    return {level.is_real(), level.is_clear() && level.k == result.k, points};
   }
 
   /// The graph that the hierarchy is built on, and that answers are compared on.
@@ -88,10 +96,10 @@ class Clusterer {
   Clustering spectral(int k, Index kept, bool regularized, bool labelled = true) {
     const std::optional<double> given = task_.options.regularization;
     const bool reweigh = regularized && !given && reweighs();
+    const double fitting = std::max(usual_regularization, spread_ - spread_without_hubs);
     const auto answer = [&](const ComponentGraphs& graphs) {
       return spectral_answer(context_, graphs, graph_.nodes(), components_.first(kept), k,
-                             given.value_or(regularized ? usual_regularization : 0), task_.options,
-                             labelled);
+                             given.value_or(regularized ? fitting : 0), task_.options, labelled);
     };
     Clustering result = reweigh ? answer({context_, compared()}) : answer(components_.graphs());
     result.tempered = reweigh;
@@ -129,25 +137,51 @@ class Clusterer {
                           options.regularization || options.drop_first || options.scale_rows;
     const bool affordable = k <= few_clusters || options.keep_embedding || directed ||
                             static_cast<double>(graph_.nodes()) * k <= cheap_vectors;
-    const bool fringed = kept < k && degree_spread(graph_) > fringed_degree_spread;
-    if (directed || kept == k) return checked(spectral(k, kept, fringed), k);
+    const bool fringed = kept < k && spread_ > fringed_degree_spread;
+    if (directed || kept == k) return checked(spectral(k, kept, fringed), k, kept);
 
     const bool is_known = task_.choose_k && natural().k() == k && natural().level.is_clear();
     Clustering best = affordable ? spectral(k, kept, fringed, !is_known) : Clustering();
-    const bool settled =
-        affordable && !is_known &&
-        merit(best.tempered ? compared() : graph_, best.labels, k).is_settled(best.eigenvalues, k);
+    Merit first;
+    if (affordable && !is_known) first = merit(best.tempered ? compared() : graph_, best.labels, k);
+    const bool tight = first.is_tight(best.eigenvalues, k);
+    const bool settled = tight && first.is_even;
     const bool cheap = graph_.entries() <= cheap_entries || task_.from_points();
     if (settled && !natural_ && (!cheap || has_wide_gap(best, k))) return best;
+
     if (cheap) natural();
-    const bool solve_again = affordable && !settled && cheap && !task_.choose_k;
-    compare(best, k, kept, solve_again ? std::optional(!fringed) : std::nullopt);
-    return checked(best.labels.size() > 0 ? std::move(best) : spectral(k, kept, fringed), k);
+    // On a large network with clusters that blend, polishing gains as much as a hierarchy would.
+    const bool blends =
+        !natural_ && first.is_valid && (!tight || (fringed && !has_wide_gap(best, k)));
+    // The regularized Laplacian often does better than the plain one, and seldom the reverse.
+    const bool solve_again =
+        affordable && !task_.choose_k && (fringed ? cheap && !first.is_even : !settled);
+    if (!blends || !fringed)
+      compare(best, k, kept, tight && !first.is_even,
+              solve_again ? std::optional(!fringed) : std::nullopt);
+    if (best.labels.size() == 0) best = spectral(k, kept, fringed);
+    if (blends) polish(best, k);
+    return checked(std::move(best), k, kept);
+  }
+
+  /// Where clusters blend, rounding places whole groups of nodes badly.
+  void polish(Clustering& answer, int k) {
+    const Csr& graph = compared();
+    Grouping clusters(answer.labels);
+    double modularity = merit(graph, answer.labels, k).modularity;
+    for (double rise = 1; rise > worth_a_cycle * std::abs(modularity) + tiny; modularity += rise)
+      rise = move_groups(context_, graph, graph.degrees, clusters);
+    Labels labels = clusters.without([&](Index node) { return answer.labels[node] == stray; });
+    if (task_.options.min_size && !merit(graph, labels, k).is_valid) return;
+    answer.labels = std::move(labels);
+    answer.tempered = reweighs();
   }
 
   /// Replaces `best`, which may have no labels, by any better answer: from the hierarchy, from the
-  /// other Laplacian if `regularized` says which that is, or from the components alone.
-  void compare(Clustering& best, int k, Index kept, std::optional<bool> regularized) {
+  /// other Laplacian if `regularized` says which that is, or from the components alone. Small
+  /// clusters with cuts as narrow as can be `yield_to_real` clusters only.
+  void compare(Clustering& best, int k, Index kept, bool yield_to_real,
+               std::optional<bool> regularized) {
     const auto adopt = [&](const Labels& labels) {
       if (best.labels.size() == 0 || Grouping(labels).labels != Grouping(best.labels).labels)
         best.tempered = reweighs();
@@ -159,9 +193,13 @@ class Clusterer {
     const double chance = chance_modularity(compared());
     std::optional<Merit> to_beat;
     if (best.labels.size() > 0) to_beat = merit(compared(), best.labels, k);
-    const auto wins = [&](const Labels& labels) {
+    const auto wins = [&](const Labels& labels, const LevelScore& score = {}) {
       const Merit own = merit(compared(), labels, k);
       if (to_beat && !own.beats(*to_beat, chance)) return false;
+      if (yield_to_real &&
+          StructureTest(compared())
+                  .evidence(context_, Grouping(labels), score.lifetime, score.inner_lifetime) <= 1)
+        return false;
       to_beat = own;
       return true;
     };
@@ -169,13 +207,13 @@ class Clusterer {
       if (Clustering other = spectral(k, kept, *regularized); wins(other.labels))
         best = std::move(other);
     }
-    if (level && wins(level->labels)) adopt(level->labels);
+    if (level && wins(level->labels, *level)) adopt(level->labels);
     if (level && task_.choose_k) return;
     const double size = std::max(task_.min_size(), components_.size(kept) + 1);
     for (const double ratio : {small_ratio, tiny_ratio}) {
       const double share = (to_beat ? to_beat->share : 1) / (ratio * k);
       const TestedLevel cut = chooser().level_with(k, {size, share});
-      if (cut.k == k && wins(cut.labels)) adopt(cut.labels);
+      if (cut.k == k && wins(cut.labels, cut)) adopt(cut.labels);
     }
     if (to_beat && components_.size(k - 1) >= task_.min_size() &&
         merit(compared(), components_.labels(k), k).modularity > to_beat->modularity)
@@ -186,9 +224,15 @@ class Clusterer {
     return {context_, task_, graph, labels, k};
   }
 
-  [[nodiscard]] Clustering checked(Clustering answer, int k) const {
-    require(k == 1 || !task_.options.min_size || merit(graph_, answer.labels, k).is_valid,
-            "found no ", k, " clusters of at least ", task_.min_size(), " nodes");
+  /// An answer that breaks `min_size` gives way to the natural clusters, if those number k.
+  [[nodiscard]] Clustering checked(Clustering answer, int k, Index kept) {
+    if (k == 1 || !task_.options.min_size || merit(graph_, answer.labels, k).is_valid)
+      return answer;
+    const std::optional<TestedLevel> level = natural_with(k, kept);
+    require(level.has_value(), "found no ", k, " clusters of at least ", task_.min_size(),
+            " nodes");
+    answer.labels = level->labels;
+    answer.tempered = reweighs();
     return answer;
   }
 
@@ -212,6 +256,7 @@ class Clusterer {
   const ClusterTask& task_;
   const Csr& graph_;
   RankedComponents components_;
+  double spread_;
   std::optional<Csr> reweighted_;
   std::optional<LevelChooser> chooser_;
   std::optional<Choice> natural_;

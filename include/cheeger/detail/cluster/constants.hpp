@@ -13,6 +13,8 @@ namespace cheeger::detail {
 inline constexpr int coarsening_sweeps = 3;
 /// Sweeps on the way back. Late ones visit few nodes.
 inline constexpr int polishing_sweeps = 10;
+/// Another cycle of group moves follows one that raised the modularity by this share.
+inline constexpr double worth_a_cycle = 0.02;
 /// The tightness from which a division's groups are divided again. Noise stays near 0.
 inline constexpr double worth_subdividing = 0.1;
 /// Steps of reweighting. Each takes about the square root of the imbalance that is left.
@@ -21,6 +23,9 @@ inline constexpr int reweighting_steps = 4;
 inline constexpr double heaviest_share = 0.25;
 /// The share of the mean degree to add. It lifts dangling trees above communities; fitted.
 inline constexpr double usual_regularization = 0.1;
+/// Hubs pull small dense groups down the spectrum too, so the share is the degree spread less this,
+/// where that is more.
+inline constexpr double spread_without_hubs = 0.8;
 /// Eigenvalues to a few percent: past that, the clusters stay as they are. Well-mixed graphs get
 /// half of this, since their eigenvalues lie close together.
 inline constexpr double clustering_tolerance = 0.07;
@@ -57,7 +62,7 @@ inline constexpr int shortlisted_levels = 3;
 /// Noise reaches this lifetime, plus that of the branches within its clusters, plus the second for
 /// each 1 / √nodes: thin shapes have chance bottlenecks, and show them on every scale.
 inline constexpr double noise_life = 0.95;
-inline constexpr double life_noise = 3;
+inline constexpr double life_noise = 4.5;
 /// Clusters with no branches to judge by must outlast the pieces of a path, which last for log 4.
 inline constexpr double path_life = 1.5;
 /// One shape of many dimensions reaches a tightness of this over its degree spread, less the spread
@@ -71,11 +76,12 @@ inline constexpr int smoothing_steps = 4;
 /// second or more. Tightness comes to count between the two.
 inline constexpr double mesh_sharpness = 0.3;
 inline constexpr double rough_sharpness = 0.4;
-/// Noise reaches this sharpness or a Gaussian's, plus the second as a share of the rest, plus the
-/// third for each 1 / √nodes.
+/// Noise reaches this sharpness or a Gaussian's, and a share of the rest: the second, plus the
+/// third for each 1 / √nodes, up to the fourth.
 inline constexpr double noise_sharpness = 0.68;
 inline constexpr double sharpness_margin = 0.2;
 inline constexpr double sharpness_noise = 7;
+inline constexpr double most_margin = 0.7;
 /// A smaller graph is taken for a drawing and not a sample, and allowed the noise of so many nodes.
 inline constexpr double smallest_sample = 50;
 
@@ -83,13 +89,13 @@ inline constexpr double smallest_sample = 50;
 
 /// Answers are compared by modularity with each conductance to this power, so that a far narrower
 /// cut outweighs some imbalance; fitted.
-inline constexpr double conductance_exponent = 0.5;
+inline constexpr double conductance_exponent = 0.25;
 /// A later answer must be better by this share, or a tie would fall to rounding.
 inline constexpr double winning_margin = 0.005;
 /// An answer whose mean conductance is this near its eigenvalues leaves others no room.
 inline constexpr double rounding_room = 0.05;
 /// Up to so many entries, comparing costs too little to skip without a wide gap.
-inline constexpr Index cheap_entries = 500'000;
+inline constexpr Index cheap_entries = 250'000;
 /// Above this degree spread the regularized Laplacian goes first. It changes the order alone.
 inline constexpr double fringed_degree_spread = 0.5;
 /// Eigenvectors are found for up to so many clusters, or while nodes × k stays below the second.
@@ -133,6 +139,17 @@ inline constexpr double faintest_edge = 1e-5;
 /// Points are near-copies if all else lies this many times farther off than they do from each
 /// other.
 inline constexpr double near_copy_ratio = 30;
+/// They lie among the other points if the nearest is within so many usual neighbourhoods.
+inline constexpr double near_copy_reach = 5;
+/// Where there are hardly any others, fewer sets than this, or than ten for each cluster, are the
+/// clusters themselves.
+inline constexpr Index many_near_copies = 100;
+/// So many copies of each point make a cluster of each, where the points form no groups.
+inline constexpr Index least_pile = 12;
+/// Below this dimension the points lie along curves, whose neighbours reach across to other curves.
+/// The kernel then narrows by the second for each dimension less; fitted.
+inline constexpr double curve_dimension = 1.8;
+inline constexpr double curve_narrowing = 3;
 /// The density counts by half in a table of so many points. In a small one, the neighbours that it
 /// is averaged over reach across clusters; fitted.
 inline constexpr double points_for_density = 2000;

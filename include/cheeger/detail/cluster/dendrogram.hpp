@@ -71,6 +71,31 @@ inline std::vector<int> link_by_average(const Context& context, const Csr& quoti
     bonds[a].resize(kept);
     return best;
   };
+  const auto merge = [&](Node a, Node b, double bond) {
+    const Node low = std::min(a, b);
+    const Node high = std::max(a, b);
+    sets.join(low, high);
+    roots[low] = tree.join(roots[low], roots[high], bond);
+    if (bonds[low].size() < bonds[high].size()) std::swap(bonds[low], bonds[high]);
+    bonds[low].insert(bonds[low].end(), bonds[high].begin(), bonds[high].end());
+    bonds[high] = {};
+  };
+  // A hub would read all of its bonds for each merge. So it takes its closest eighth at once, as
+  // far as it is their nearest too.
+  constexpr std::size_t hub_bonds = 256;
+  const auto merge_into_hub = [&](Node hub) {
+    const std::vector<std::pair<Node, double>> listed = bonds[hub];
+    std::vector<double> closeness;
+    closeness.reserve(listed.size());
+    for (const auto& [other, bond] : listed) closeness.push_back(bond / volume(other));
+    const std::vector<Index> order = decreasing_order(closeness);
+    for (const Index i : std::span(order).first(order.size() / 8)) {
+      const Node other = listed[i].first;
+      if (sets.root(other) != other || other == sets.root(hub) || bonds[other].size() > hub_bonds)
+        continue;
+      if (const auto [to, bond] = nearest(other, -1); to == sets.root(hub)) merge(other, to, bond);
+    }
+  };
   std::vector<int> tops;
   std::vector<Node> chain;
   for (Node start = 0; start < count; ++start) {
@@ -81,17 +106,16 @@ inline std::vector<int> link_by_average(const Context& context, const Csr& quoti
       const Node previous = chain.size() > 1 ? chain[chain.size() - 2] : -1;
       const auto [b, bond] = nearest(a, previous);
       if (b < 0) break;
-      if (std::find(chain.begin(), chain.end(), b) == chain.end()) {
+      const auto met = std::find(chain.begin(), chain.end(), b);
+      if (met == chain.end()) {
         chain.push_back(b);
         continue;
       }
-      chain.erase(std::find(chain.begin(), chain.end(), b), chain.end());
-      const Node low = std::min(a, b);
-      const Node high = std::max(a, b);
-      sets.join(low, high);
-      roots[low] = tree.join(roots[low], roots[high], bond);
-      bonds[low].insert(bonds[low].end(), bonds[high].begin(), bonds[high].end());
-      bonds[high] = {};
+      chain.erase(met, chain.end());
+      merge(a, b, bond);
+      if (bonds[sets.root(a)].size() <= hub_bonds) continue;
+      merge_into_hub(sets.root(a));
+      chain.clear();
     }
     if (sets.root(start) == start) tops.push_back(roots[start]);
     chain.clear();

@@ -17,6 +17,9 @@ namespace cheeger::detail {
 /// Keeps a quotient or a logarithm finite.
 inline constexpr double tiny = 1e-12;
 
+/// The label of a node that has no cluster yet.
+inline constexpr int stray = -1;
+
 /// Labels from 0 to count − 1.
 struct Grouping {
   Labels labels;
@@ -44,13 +47,25 @@ struct Grouping {
     for (int& label : result) label = of_groups[label];
     return result;
   }
+
+  /// The labels, numbered anew, with `stray` for the whole groups whose nodes are strays.
+  template <class IsStray>
+  [[nodiscard]] Labels without(const IsStray& is_stray) const {
+    Labels numbers = Labels::Constant(count, stray);
+    int next = 0;
+    for (Index node = 0; node < labels.size(); ++node) {
+      if (numbers[labels[node]] == stray && !is_stray(node)) numbers[labels[node]] = next++;
+    }
+    return expanded(numbers);
+  }
 };
 
 /// Joins each group that does not count to the cluster that it has the heaviest path to, as in
 /// Prim's algorithm, within its group of `parents`. Those without such a path join the largest
 /// group there.
-inline Grouping absorb_small_groups(const Context& context, const Csr& graph, Grouping groups,
-                                    const std::vector<bool>& counts, const Labels& parents) {
+inline Grouping absorb_small_groups(const Context& context, const Csr& graph,
+                                    const Grouping& groups, const std::vector<bool>& counts,
+                                    const Labels& parents) {
   if (std::find(counts.begin(), counts.end(), false) == counts.end()) return groups;
   const Aggregation aggregation = groups.aggregation();
   const Csr quotient = contract(context, graph, aggregation);

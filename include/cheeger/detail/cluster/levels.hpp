@@ -282,7 +282,9 @@ inline std::vector<LevelScore> shortlist(std::vector<LevelScore> levels) {
   std::erase_if(levels, [](const LevelScore& level) { return !level.is_division; });
   if (levels.empty()) return {};
   const auto best_by = [&](double LevelScore::*key) {
-    return *std::ranges::max_element(levels, {}, key);
+    return *std::max_element(
+        levels.begin(), levels.end(),
+        [&](const LevelScore& a, const LevelScore& b) { return a.*key < b.*key; });
   };
   std::vector<LevelScore> chosen{best_by(&LevelScore::modularity), levels.back()};
   for (int taken = 0; taken < shortlisted_levels && !levels.empty(); ++taken) {

@@ -15,25 +15,31 @@
 
 namespace cheeger::detail {
 
-enum class Moves {
-  free,
-  /// No group vanishes, and no node moves against its own edges. Modularity favours equal sizes,
-  /// and would otherwise undo clear clusters that are unequal.
-  conservative,
+struct MoveRule {
+  int sweeps = polishing_sweeps;
+  bool keeps_groups = false;  ///< None is emptied.
+  /// No node moves against its own edges. Modularity favours equal sizes, and would otherwise undo
+  /// clear clusters that are unequal.
+  bool by_majority = false;
+  /// If given, a node joins only groups with the same entry here as its own.
+  std::span<const Node> family = {};
 };
 
-/// Moves each node to the neighbouring group that raises the modularity most. After the first sweep
-/// only nodes beside a move are visited.
-inline void move_nodes(const Context& context, const Csr& graph, std::span<const double> volumes,
-                       Grouping& groups, int sweeps, Moves kind) {
+inline constexpr MoveRule conservative_moves{.keeps_groups = true, .by_majority = true};
+
+/// Moves each node to the neighbouring group that raises the modularity most, and returns the rise.
+/// After the first sweep only nodes beside a move are visited. `volumes` are the degrees, with any
+/// weight that contraction has hidden within a node.
+inline double move_nodes(const Context& context, const Csr& graph, std::span<const double> volumes,
+                         Grouping& groups, const MoveRule& rule) {
   const Index n = graph.nodes();
   int* const label = groups.labels.data();
-  const double total = std::max(sum_of(volumes), tiny);
+  const double per_volume = 1 / std::max(sum_of(volumes), tiny);
   struct Group {
     double bond = 0;  ///< To the node in hand.
     double volume = 0;
   };
-  std::vector<Group> group(groups.count);
+  Buffer<Group> group(groups.count);
   std::vector<Node> sizes(groups.count);
   for (Index node = 0; node < n; ++node) {
     group[label[node]].volume += volumes[node];
@@ -41,13 +47,16 @@ inline void move_nodes(const Context& context, const Csr& graph, std::span<const
   }
   Buffer<int> touched(groups.count + 1);
   Buffer<std::uint8_t> due(n, 1);
-  for (Index moves = 1; moves > 0 && sweeps-- > 0;) {
-    moves = 0;
+  double rise = 0;
+  for (int sweep = 0; sweep < rule.sweeps; ++sweep) {
+    // Nearly every lone node moves, so marking its neighbours would be wasted.
+    const bool all_stay_due = sweep + 1 == rule.sweeps || (sweep == 0 && groups.count == n);
+    const double rise_before = rise;
     for (Index node = 0; node < n; ++node) {
       if (node % light_grain == 0) context.check_cancelled();
-      if (std::exchange(due[node], 0) == 0) continue;
       const int own = label[node];
-      if (kind == Moves::conservative && sizes[own] == 1) continue;
+      if (due[node] == 0 || (rule.keeps_groups && sizes[own] == 1)) continue;
+      due[node] = static_cast<std::uint8_t>(all_stay_due);
       int count = 0;
       graph.for_each_neighbour(node, [&](Node neighbour, double weight) CHEEGER_INLINE {
         const int other = label[neighbour];
@@ -55,44 +64,77 @@ inline void move_nodes(const Context& context, const Csr& graph, std::span<const
         count += static_cast<int>(group[other].bond <= 0);
         group[other].bond += weight;
       });
-      const double share = volumes[node] / total;
-      group[own].volume -= volumes[node];
+      const double share = volumes[node] * per_volume;
+      const double least_bond = rule.by_majority ? group[own].bond : 0;
+      const double staying = group[own].bond - share * (group[own].volume - volumes[node]);
       int best = own;
-      const double least_bond = kind == Moves::conservative ? group[own].bond : 0;
-      double best_gain = group[own].bond - share * group[own].volume + tiny * volumes[node];
+      double best_gain = staying + tiny * volumes[node];
       for (int i = 0; i < count; ++i) {
-        Group& other = group[touched[i]];
-        const double bond = std::exchange(other.bond, 0);
-        const double gain = bond <= least_bond ? best_gain : bond - share * other.volume;
-        best = gain > best_gain ? touched[i] : best;
-        best_gain = std::max(gain, best_gain);
+        const int other = touched[i];
+        const double bond = std::exchange(group[other].bond, 0);
+        const double gain = bond - share * group[other].volume;
+        if (gain > best_gain && bond > least_bond &&
+            (rule.family.empty() || rule.family[other] == rule.family[own])) {
+          best = other;
+          best_gain = gain;
+        }
       }
-      group[best].volume += volumes[node];
       if (best == own) continue;
       label[node] = best;
+      rise += best_gain - staying;
+      group[own].volume -= volumes[node];
+      group[best].volume += volumes[node];
       --sizes[own];
       ++sizes[best];
-      ++moves;
+      if (all_stay_due) continue;
       for (const Node neighbour : graph.neighbours(node))
         due[neighbour] |= static_cast<std::uint8_t>(label[neighbour] != best);
     }
+    if (rise == rise_before) break;
   }
   groups.count = number_by_first_appearance(groups.labels);
+  return 2 * rise * per_volume;
 }
 
-/// `volumes` are the degrees, with any weight that contraction has hidden within a node.
-inline Grouping louvain(const Context& context, const Csr& graph, std::span<const double> volumes) {
+/// What lone nodes form under the rule.
+inline Grouping gather_nodes(const Context& context, const Csr& graph,
+                             std::span<const double> volumes, const MoveRule& rule) {
   Grouping groups;
   groups.labels.resize(groups.count = graph.nodes());
   std::iota(groups.labels.begin(), groups.labels.end(), 0);
-  move_nodes(context, graph, volumes, groups, coarsening_sweeps, Moves::free);
+  move_nodes(context, graph, volumes, groups, rule);
+  return groups;
+}
+
+inline Grouping louvain(const Context& context, const Csr& graph, std::span<const double> volumes) {
+  Grouping groups = gather_nodes(context, graph, volumes, {.sweeps = coarsening_sweeps});
   if (groups.count == graph.nodes() || groups.count == 1) return groups;
   const Grouping coarse =
       louvain(context, contract(context, graph, groups.aggregation()), groups.sums(volumes));
   groups.labels = groups.expanded(coarse.labels);
   groups.count = coarse.count;
-  move_nodes(context, graph, volumes, groups, polishing_sweeps, Moves::free);
+  move_nodes(context, graph, volumes, groups, {});
   return groups;
+}
+
+/// Gathers nodes within the clusters, and moves the gathered groups and then the nodes between
+/// them, much as Traag, Waltman and van Eck (2019) do. Keeps every cluster, and returns the rise.
+inline double move_groups(const Context& context, const Csr& graph, std::span<const double> volumes,
+                          Grouping& clusters) {
+  const Grouping groups =
+      gather_nodes(context, graph, volumes, {.sweeps = 1, .family = as_span(clusters.labels)});
+  double rise = 0;
+  if (groups.count < graph.nodes()) {
+    Labels labels(groups.count);
+    for (Index node = 0; node < graph.nodes(); ++node)
+      labels[groups.labels[node]] = clusters.labels[node];
+    Grouping coarse(std::move(labels));
+    rise = move_groups(context, contract(context, graph, groups.aggregation()),
+                       groups.sums(volumes), coarse);
+    clusters.labels = groups.expanded(coarse.labels);
+  }
+  return rise + move_nodes(context, graph, volumes, clusters,
+                           {.sweeps = coarsening_sweeps, .keeps_groups = true});
 }
 
 }  // namespace cheeger::detail

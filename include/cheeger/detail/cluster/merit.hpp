@@ -17,10 +17,11 @@ struct Merit {
   double modularity = 0;
   double conductance = 0;  ///< The mean.
   double share = 0;        ///< Of all clusters together.
-  bool is_even = true;     ///< No cluster is small.
-  bool is_valid = true;    ///< No cluster is below the options' `min_size`.
+  bool is_even = false;    ///< No cluster is small.
+  bool is_valid = false;   ///< No cluster is below the options' `min_size`.
   CutShares cut;
 
+  Merit() = default;
   Merit(const Context& context, const ClusterTask& task, const Csr& graph, Labels labels, int k) {
     std::vector<double> shares(k + 1);
     std::vector<double> sizes(k + 1);
@@ -34,6 +35,7 @@ struct Merit {
     const double total = total_of(parts).mass;
     cut = CutShares(parts);
     share = 1 - shares[k];
+    is_even = is_valid = true;
     for (int c = 0; c < k; ++c) {
       const double leaving = parts[c].cut > 0 ? parts[c].cut / parts[c].mass : 0;
       const double quotient = leaving > 0 ? leaving / std::max(1 - parts[c].mass / total, tiny) : 0;
@@ -53,10 +55,10 @@ struct Merit {
            (!other.is_even || conductance <= other.conductance) && cut.tightness(chance) > 0;
   }
 
-  /// Whether the eigenvalues behind the answer leave no room for a better one.
-  [[nodiscard]] bool is_settled(const Eigen::VectorXd& values, int k) const {
-    const double floor = (values.head(k).mean() - values[0]) / (1 - values[0]);
-    return is_valid && is_even && conductance < floor + rounding_room;
+  /// Whether the cuts are about as narrow as the eigenvalues behind them allow.
+  [[nodiscard]] bool is_tight(const Eigen::VectorXd& values, int k) const {
+    return is_valid &&
+           conductance < (values.head(k).mean() - values[0]) / (1 - values[0]) + rounding_room;
   }
 };
 

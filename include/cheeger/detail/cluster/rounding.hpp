@@ -92,7 +92,7 @@ inline Labels round_and_refine(const Context& context, const Csr& graph, const B
   if (!options.refine || options.textbook) return groups.labels;
   if (regularized) {
     context.report("refinement", 0);
-    move_nodes(context, graph, graph.degrees, groups, polishing_sweeps, Moves::conservative);
+    move_nodes(context, graph, graph.degrees, groups, conservative_moves);
   } else {
     refine_clusters(context, graph, groups.labels, k);
   }

@@ -6,11 +6,9 @@
 #include <span>
 
 #include <cheeger/cluster.hpp>
+#include <cheeger/detail/cluster/grouping.hpp>
 
 namespace cheeger::detail {
-
-/// The label of a node that has no cluster yet.
-inline constexpr int stray = -1;
 
 struct ClusterTask {
   Graph graph;

@@ -6,8 +6,6 @@
 
 namespace cheeger::detail {
 
-using cheeger::RowMatrix;
-
 /// The width that holds `columns`: 4, or a multiple of 8.
 constexpr Index block_width(Index columns) { return columns <= 4 ? 4 : (columns + 7) / 8 * 8; }
 

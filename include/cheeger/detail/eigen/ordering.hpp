@@ -11,6 +11,8 @@ namespace cheeger::detail {
 
 /// Each component in turn, sorted by its Fiedler vector.
 inline std::vector<Node> fiedler_order(const Context& context, const Csr& graph) {
+  // The vector is flat at its ends, where neighbours differ in the late digits alone.
+  constexpr double tolerance = 1e-10;
   std::vector<Node> order;
   if (graph.nodes() == 0) return order;
   order.reserve(graph.nodes());
@@ -18,8 +20,9 @@ inline std::vector<Node> fiedler_order(const Context& context, const Csr& graph)
   for (Index c = 0; c < components.count(); ++c) {
     Buffer<double> fiedler(components.size(c), 0);
     if (fiedler.size() > 2) {
-      const LowestPairs pairs =
-          component_pairs(context, components, c, false, {}, {}, {.count = 2}, {}).pairs;
+      const LowestPairs pairs = component_pairs(context, components, c, false, {}, {},
+                                                {.count = 2, .tolerance = tolerance}, {})
+                                    .pairs;
       for (Index i = 0; i < std::ssize(fiedler); ++i) fiedler[i] = -pairs.at(i, 1);
       // The end that holds the component's first node tends to come first.
       if (fiedler[0] > 0)

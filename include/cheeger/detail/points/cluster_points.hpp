@@ -40,7 +40,7 @@ inline SearchedTable search_points(const Context& context, const PointsRef& poin
   table.index = std::make_shared<PointIndex>(context, set, options.search, options.recall);
 
   // A point should find most of its neighbours in its own cluster.
-  const Index most = std::max<Index>(3, set.rows() / std::clamp(6, range.min, range.max) - 1);
+  const Index most = std::max<Index>(3, set.rows() / std::max(6, range.min) - 1);
   const Index usual = std::min<Index>(most, textbook ? usual_neighbours : default_neighbours);
   table.found = table.index->nearest_others(context, set,
                                             options.neighbours > 0 ? options.neighbours : usual);
@@ -110,10 +110,11 @@ inline PointClustering cluster_each_point(const Context& context, SearchedTable&
       }};
   Clustering clustering = cluster_task(context, task);
   // Piles of copies that form no groups are the clusters themselves.
-  const double pile =
-      std::max(2 * usual_min_size, static_cast<double>(options.clustering.min_size.value_or(0)));
-  if (choose_k && clustering.k == 1 && index.size() > 1 && index.size() <= range.max &&
-      !rows.empty() && *std::min_element(rows.begin(), rows.end()) >= pile) {
+  const auto pile =
+      static_cast<double>(std::max(least_pile, options.clustering.min_size.value_or(0)));
+  if (choose_k && clustering.k == 1 && index.size() > 1 && index.size() < many_near_copies &&
+      index.size() <= range.max && !rows.empty() &&
+      *std::min_element(rows.begin(), rows.end()) >= pile) {
     const auto k = static_cast<int>(index.size());
     task.range = {k, k};
     task.choose_k = false;
@@ -143,13 +144,19 @@ inline PointClustering cluster_each_point(const Context& context, SearchedTable&
 inline PointClustering cluster_table(const Context& context, SearchedTable& table, KRange range,
                                      bool choose_k, const PointOptions& options) {
   const Index distinct = table.index->size();
-  const Grouping copies = options.clustering.textbook
-                              ? Grouping()
-                              : group_near_copies(context, *table.index, table.found.lists);
-  if (copies.count == distinct || copies.count < range.min)
+  const NearCopies copies =
+      options.clustering.textbook
+          ? NearCopies()
+          : group_near_copies(context, *table.index, table.found.lists, range.min);
+  const Index count = copies.groups.count;
+  if (count == distinct || count < range.min)
     return cluster_each_point(context, table, range, choose_k, options);
-  SearchedTable firsts = search_firsts(context, table, copies, range, options);
+  SearchedTable firsts = search_firsts(context, table, copies.groups, range, options);
   PointClustering result = cluster_each_point(context, firsts, range, choose_k, options);
+  // Large sets that form no clear groups are the clusters themselves.
+  const bool grouped = result.verdict == Verdict::clear || result.verdict == Verdict::separate;
+  if (choose_k && copies.are_most && !grouped && distinct >= least_pile * count)
+    return cluster_each_point(context, table, range, choose_k, options);
   result.near_copies = distinct - result.distinct_points;
   result.distinct_points = distinct;
   return result;

@@ -13,12 +13,18 @@
 
 namespace cheeger::detail {
 
-/// Puts each set of near-copies in one group, and every other point in its own. A set holds at most
-/// a tenth of the points, and all else lies `near_copy_ratio` times farther off than it is wide.
-inline Grouping group_near_copies(const Context& context, const PointIndex& index,
-                                  const NearestLists& lists) {
+struct NearCopies {
+  Grouping groups;        ///< Each set of near-copies is one, and so is each other point.
+  bool are_most = false;  ///< There are more sets than other points.
+};
+
+/// A set of near-copies holds at most a tenth of the points, and all else lies `near_copy_ratio`
+/// times farther off than it is wide. One that lies apart from the other points is a tight cluster,
+/// and stays as it is.
+inline NearCopies group_near_copies(const Context& context, const PointIndex& index,
+                                    const NearestLists& lists, Index least_k) {
   const Index n = index.size();
-  const double leap = near_copy_ratio * near_copy_ratio;
+  constexpr double leap = near_copy_ratio * near_copy_ratio;
   constexpr Index most_share = 10;
   // Fewer lie close together by chance, and do no harm.
   constexpr Index fewest = 4;
@@ -58,10 +64,22 @@ inline Grouping group_near_copies(const Context& context, const PointIndex& inde
         is_copy[first] = false;
     }
   });
+  std::erase_if(firsts, [&](Node first) { return !is_copy[first]; });
+  std::vector<double> others;
+  for (Node point = 0; !firsts.empty() && point < n; ++point) {
+    if (!is_copy[set_of[point]]) others.push_back(lists.bound(point));
+  }
+  const bool are_most = firsts.size() > others.size();
+  const double usual = are_most || firsts.empty() ? 0 : quantile(std::move(others), 0.5);
+  for (const Node first : firsts) {
+    is_copy[first] = are_most
+                         ? std::ssize(firsts) >= std::max(many_near_copies, 10 * least_k)
+                         : outside.distances[first] <= near_copy_reach * near_copy_reach * usual;
+  }
   for (Node point = 0; point < n; ++point) {
     if (!is_copy[set_of[point]]) set_of[point] = point;
   }
-  return Grouping(std::move(set_of));
+  return {Grouping(std::move(set_of)), are_most};
 }
 
 }  // namespace cheeger::detail

@@ -68,8 +68,9 @@ inline Graph point_graph(const Context& context, const NearestLists& lists, Inde
   const double exponent = points / (points + points_for_density) / dimension;
   constexpr double widest = 25;  // Keeps the weights within what the solver handles well.
   for (double& f : factors) f = std::exp(std::clamp(exponent * (f - median), -widest, widest));
+  const double sharpness = 1 + curve_narrowing * std::max(0.0, curve_dimension - dimension);
   return graph_of_lists(context, lists, count, false, [&](Index a, Index b, double squared) {
-    const double kernel = std::exp(-squared / (scales[a] * scales[b]));
+    const double kernel = std::exp(-sharpness * squared / (scales[a] * scales[b]));
     const bool mutual = squared <= std::min(lists.bound(a), lists.bound(b));
     if (kernel < faintest_edge) return 0.0;
     return kernel * std::min(factors[a], factors[b]) * (mutual ? mutual_weight : 1);
