@@ -45,7 +45,7 @@ Clustering cluster_points(Job& job) {
   const Request& request = job.request;
   cheeger::PointOptions options{.clustering = options_of(request), .run = request.run};
   options.neighbours = request.neighbours.value_or(options.neighbours);
-  if (request.metric == "cosine") options.metric = cheeger::Metric::cosine;
+  options.metric = job.metric;
   cheeger::PointClustering result =
       request.k ? cheeger::cluster_points(job.points, *request.k, options)
                 : cheeger::cluster_points(job.points, range_of(request), options);
@@ -190,7 +190,6 @@ void run_cluster(Job& job) {
   if (result.lower_bound) job.report["lower_bound"] = *result.lower_bound;
   job.gap_after = result.k;
   job.vectors = result.embedding.cast<double>();
-  if (job.request.metric == "cosine") job.metric = cheeger::Metric::cosine;
   if (!job.request.out.svg.empty()) add_evidence(job, result, options_of(job.request));
   if (!job.request.out.levels.empty()) describe_levels(job, result);
   explain_choice(job, result);

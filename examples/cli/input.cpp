@@ -132,6 +132,7 @@ void read_matrix_input(Job& job, const cheeger::Source& source,
 }  // namespace
 
 void read_input(Job& job) {
+  if (job.request.metric == "cosine") job.metric = cheeger::Metric::cosine;
   const Request& request = job.request;
   const cheeger::Source source = open_input(request.file);
   cheeger::ReadOptions options = request.read;
@@ -156,7 +157,7 @@ cheeger::LabelFile read_label_file(Job& job, const std::string& path, const std:
 void join_points(Job& job) {
   const Request& request = job.request;
   cheeger::AffinityOptions options{.run = request.run};
-  if (request.metric == "cosine") options.metric = cheeger::Metric::cosine;
+  options.metric = job.metric;
   constexpr int usual_neighbours = 10;
   job.graph =
       cheeger::neighbour_graph(job.points, request.neighbours.value_or(usual_neighbours), options)

@@ -65,10 +65,10 @@ void run_spectrum(Job& job) {
   describe_eigenvalues(job, pairs.values, pairs.residuals, pairs.converged);
   job.report.update({{"k", k}, {"iterations", pairs.iterations}});
   job.vectors = std::move(pairs.vectors);
-  job.say("Found the ", counted(k, "lowest eigenvalue"), " of ",
-          !request.matrix        ? "the " + request.laplacian + " Laplacian"
-          : request.mass.empty() ? "the matrix"
-                                 : "K x = λ M x",
+  job.spectrum_of = !request.matrix        ? "the " + request.laplacian + " Laplacian"
+                    : request.mass.empty() ? "the matrix"
+                                           : "K x = λ M x";
+  job.say("Found the ", counted(k, "lowest eigenvalue"), " of ", job.spectrum_of,
           "; the largest residual is ", rounded(pairs.residuals.maxCoeff()), ".");
   if (k < 3 || pairs.values[k - 1] == pairs.values[0]) return;
   (pairs.values.tail(k - 1) - pairs.values.head(k - 1)).maxCoeff(&job.gap_after);

@@ -63,7 +63,7 @@ struct Level : Scores {
   /// The logarithm of the range of resolutions over which a typical cluster stays as it is. Noise
   /// gives 1 to 2, and clear clusters 3 or more.
   double lifetime = 0;
-  double score = 0;  ///< The modularity times the square of the lifetime; higher is better.
+  double score = 0;  ///< The modularity times the square of the lifetime, which is capped.
 };
 
 /// How far a clustering can be trusted. The first that applies is given.

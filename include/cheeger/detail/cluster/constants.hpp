@@ -96,7 +96,7 @@ inline constexpr double winning_margin = 0.005;
 inline constexpr double rounding_room = 0.05;
 /// Up to so many entries, comparing costs too little to skip without a wide gap.
 inline constexpr Index cheap_entries = 250'000;
-/// Above this degree spread the regularized Laplacian goes first. It changes the order alone.
+/// Above this degree spread the regularized Laplacian goes first, since trees may dangle.
 inline constexpr double fringed_degree_spread = 0.5;
 /// Eigenvectors are found for up to so many clusters, or while nodes × k stays below the second.
 inline constexpr Index few_clusters = 100;

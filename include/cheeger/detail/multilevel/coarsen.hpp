@@ -170,7 +170,7 @@ class SeedChooser {
       }
     });
     seed_of_[node] = best;
-    if (best != node) group_mass_[best] += rule_.mass[node];
+    group_mass_[best] = rule_.mass[node] + (best != node ? group_mass_[best] : 0);
   }
 
   const Csr& graph_;
