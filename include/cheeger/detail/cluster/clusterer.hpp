@@ -169,8 +169,11 @@ class Clusterer {
     const Csr& graph = compared();
     Grouping clusters(answer.labels);
     double modularity = merit(graph, answer.labels, k).modularity;
-    for (double rise = 1; rise > worth_a_cycle * std::abs(modularity) + tiny; modularity += rise)
-      rise = move_groups(context_, graph, graph.degrees, clusters);
+    for (bool rising = true; rising;) {
+      const double rise = move_groups(context_, graph, graph.degrees, clusters);
+      modularity += rise;
+      rising = rise > worth_a_cycle * std::abs(modularity) + tiny;
+    }
     Labels labels = clusters.without([&](Index node) { return answer.labels[node] == stray; });
     if (task_.options.min_size && !merit(graph, labels, k).is_valid) return;
     answer.labels = std::move(labels);
