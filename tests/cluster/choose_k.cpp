@@ -87,6 +87,27 @@ TEST_CASE("Automatic k sees through a hub, a dense background and unequal compon
   CHECK(label_list(spectral_clustering(Graph(70, edges))) == runs_of({50, 10, 10}));
 }
 
+TEST_CASE("Automatic k finds small communities in a large graph with no other structure") {
+  const auto [sizes, body, between] =
+      GENERATE(table<std::vector<Index>, double, double>({{{1000, 30, 30}, 0.1, 0.01},
+                                                          {{1000, 30, 30}, 0.5, 0.01},
+                                                          {{1500, 20}, 0.03, 0.002},
+                                                          {{1500, 80, 40, 25, 25}, 0.05, 0.002}}));
+  const std::uint64_t seed = GENERATE(1, 2, 3);
+  const auto [links, labels] = planted_partition(sizes, 0, between, seed);
+  Edges edges = links.edge_list();
+  long first = 0;
+  for (const Index size : sizes) {
+    add_graph(edges, random_graph(size, first == 0 ? body : 0.5, seed + first), first);
+    first += size;
+  }
+  const Graph graph(first, edges);
+  const Clustering result = spectral_clustering(graph);
+  CHECK(result.k == std::ssize(sizes));
+  CHECK(adjusted_rand_index(result.labels, labels) > 0.98);
+  CHECK(adjusted_rand_index(spectral_clustering(graph, result.k).labels, labels) > 0.98);
+}
+
 TEST_CASE("Automatic k keeps to its range, ranks candidates and admits doubt") {
   const Graph graph = planted_partition(std::vector<Index>(6, 80), 0.3, 0.01).graph;
   const Clustering free = spectral_clustering(graph);

@@ -126,6 +126,10 @@ class StructureTest {
     chance_ = std::clamp(by_tree, chance_modularity(graph), 1 - tiny);
   }
 
+  /// Random graphs have no set with a lower conductance, however small: it is about their λ₂, which
+  /// is 1 − 2 / √degree (Friedman, 2008).
+  [[nodiscard]] double least_conductance() const { return (1 - chance_) * (1 - chance_); }
+
   /// The strongest of the statistics over what noise reaches; above 1, the clusters are real.
   [[nodiscard]] double evidence(const Context& context, const Grouping& groups, double lifetime,
                                 std::optional<double> inner_lifetime) const {
@@ -148,7 +152,7 @@ class StructureTest {
     const bool regular = spread_ < std::sqrt(tiny) && !graph_.weighted();
     const double tightness = std::clamp(shares.tightness(chance_), 0.0, most_tightness);
     const double margin = std::min(sharpness_margin + sharpness_noise * noise, most_margin);
-    const double sharp = regular || tightness == 0
+    const double sharp = regular || (tightness == 0 && shares.conductance >= least_conductance())
                              ? 0
                              : (std::min(sharpness, 1.0) - blurred) / (1 - blurred) / margin;
 

@@ -57,7 +57,10 @@ class LevelChooser {
 
   /// The level's clusters. A component without one is a stray.
   [[nodiscard]] TestedLevel realize(const LevelScore& level, Least least) const {
-    const LevelGroups chosen = levels_.level(level.merges, least);
+    return realize(level, levels_.level(level.merges, least));
+  }
+
+  [[nodiscard]] TestedLevel realize(const LevelScore& level, const LevelGroups& chosen) const {
     Grouping groups =
         absorb_small_groups(context_, graph_, chosen.groups, chosen.counts, components_.labels);
     const Buffer<double> component_sizes = components_.sums(task_.sizes);
@@ -90,6 +93,14 @@ class LevelChooser {
   /// The best real level, or 1.
   [[nodiscard]] Choice choose() const {
     Choice choice = test(shortlist(levels_.scores(least())));
+    if (!choice.level.is_real() || has_majority(choice.level)) {
+      if (TestedLevel level = against_background();
+          level.is_real() && level.k > (choice.level.is_real() ? choice.k() : 1)) {
+        choice.candidates = {{static_cast<int>(level.k), 1}};
+        choice.level = std::move(level);
+        choice.ambiguous = choice.is_narrow();
+      }
+    }
     if (choice.level.is_real()) return choice;
     choice.candidates = {{1, 1}};
     if (choice.level.evidence > 0)
@@ -113,6 +124,34 @@ class LevelChooser {
  private:
   [[nodiscard]] Least least() const {
     return {static_cast<double>(task_.options.min_size.value_or(0))};
+  }
+
+  [[nodiscard]] bool has_majority(const TestedLevel& level) const {
+    return 2 * std::ranges::max(Grouping(level.labels).sums(graph_.degrees)) > graph_.volume();
+  }
+
+  /// Small communities in a large structureless graph hardly change any level's score. So the
+  /// branches that cut less than a random graph allows are tested with the rest as one background.
+  [[nodiscard]] TestedLevel against_background() const {
+    const StructureTest chance(graph_);
+    const double size = sum_of(components_.sums(task_.sizes));
+    const double min_size = task_.options.min_size
+                                ? task_.min_size()
+                                : std::max(usual_min_size, size / most_size_ratio);
+    Labels labels = levels_.standing_out(chance.least_conductance(), min_size);
+    double background = 0;
+    for (Index node = 0; node < labels.size(); ++node) {
+      if (labels[node] != stray) continue;
+      labels[node] = -1 - components_.labels[node];
+      background += graph_.degrees[node];
+    }
+    if (2 * background <= graph_.volume() || labels.maxCoeff() < 0) return {};
+    LevelGroups chosen{Grouping(labels), {}, min_size};
+    for (const double own : chosen.groups.sums(task_.sizes))
+      chosen.counts.push_back(own >= min_size);
+    TestedLevel level = realize({}, chosen);
+    if (level.k > 1) level.evidence = chance.evidence(context_, Grouping(level.labels), 0, {});
+    return level;
   }
 
   /// Tests the levels in turn until one is real. Those after it are its rivals.

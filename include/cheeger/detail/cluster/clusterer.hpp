@@ -124,7 +124,7 @@ class Clusterer {
     const TestedLevel& level = natural_->level;
     if (level.k == k && count_natural() == kept) return level;
     if (level.groups != k || !level.is_clear() || kept < components_.count()) return {};
-    TestedLevel all = chooser().realize(level, {task_.min_size()});
+    TestedLevel all = chooser().realize(level, Least{task_.min_size()});
     all.evidence = level.evidence;
     return all.k == k ? std::optional(std::move(all)) : std::nullopt;
   }
@@ -144,6 +144,14 @@ class Clusterer {
     Clustering best = affordable ? spectral(k, kept, fringed, !is_known) : Clustering();
     Merit first;
     if (affordable && !is_known) first = merit(best.tempered ? compared() : graph_, best.labels, k);
+    // Regularization hides small communities beside a dense graph, which it then splits by chance.
+    if (fringed && first.is_valid && first.cut.tightness(chance_modularity(compared())) <= 0) {
+      natural();
+      if (const std::optional<TestedLevel> level = natural_with(k, kept)) {
+        best.labels = level->labels;
+        return best;
+      }
+    }
     const bool tight = first.is_tight(best.eigenvalues, k);
     const bool settled = tight && first.is_even;
     const bool cheap = graph_.entries() <= cheap_entries || task_.from_points();

@@ -125,6 +125,34 @@ class LevelSequence {
     return result;
   }
 
+  /// Each node's branch, among those from `min_size` up to half of the graph whose conductance is
+  /// below `bound`, or `stray`. Of nested ones, those win whose inner weight is the least likely by
+  /// chance.
+  [[nodiscard]] Labels standing_out(double bound, double min_size) const {
+    std::vector<double> surprise(count());
+    Labels chosen = Labels::Constant(count(), stray);
+    for (int b = 0; b < count(); ++b) {
+      const Branch& branch = tree_.branches[b];
+      if (!branch.is_leaf()) surprise[b] = surprise[branch.left] + surprise[branch.right];
+      const double share = branch.volume / volume_;
+      const double leaving = clusters_[b].conductance;
+      if (clusters_[b].size < min_size || 2 * share > 1 || share == 0 ||
+          leaving >= bound * (1 - share))
+        continue;
+      const double own = share * (1 - leaving) * std::log((1 - leaving) / share);
+      if (own > surprise[b]) chosen[b] = b;
+      surprise[b] = std::max(surprise[b], own);
+    }
+    for (int b = count() - 1; b >= 0; --b) {
+      const Branch& branch = tree_.branches[b];
+      if (chosen[b] != stray && !branch.is_leaf())
+        chosen[branch.left] = chosen[branch.right] = chosen[b];
+    }
+    Labels labels = tree_.leaf_of;
+    for (int& label : labels) label = chosen[label];
+    return labels;
+  }
+
  private:
   /// Far past `longest_life`; a component has it.
   static constexpr double endless = 6;
@@ -132,6 +160,7 @@ class LevelSequence {
   struct Cluster {
     double size = 0;
     double share = 0;
+    double conductance = 0;
     double modularity = 0;
     double splits_at = 0;
     double lifetime = endless;
@@ -233,9 +262,10 @@ class LevelSequence {
         cluster.size = clusters_[branch.left].size + clusters_[branch.right].size;
         cluster.share = clusters_[branch.left].share + clusters_[branch.right].share;
       }
-      if (branch.volume > 0)
-        cluster.modularity =
-            cluster.share * (1 - parts[b].cut / branch.volume - branch.volume / volume_);
+      if (branch.volume > 0) {
+        cluster.conductance = parts[b].cut / branch.volume;
+        cluster.modularity = cluster.share * (1 - cluster.conductance - branch.volume / volume_);
+      }
       cluster.splits_at =
           heir(branch) >= 0 ? clusters_[heir(branch)].splits_at : split_resolution(branch);
     }
