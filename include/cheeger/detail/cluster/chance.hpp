@@ -131,8 +131,10 @@ class StructureTest {
   [[nodiscard]] double least_conductance() const { return (1 - chance_) * (1 - chance_); }
 
   /// The strongest of the statistics over what noise reaches; above 1, the clusters are real.
+  /// They are `in_background` if most of the graph is one cluster, with no cut below chance.
   [[nodiscard]] double evidence(const Context& context, const Grouping& groups, double lifetime,
-                                std::optional<double> inner_lifetime) const {
+                                std::optional<double> inner_lifetime,
+                                bool in_background = false) const {
     const CutShares shares(parts_of(context, graph_, groups.labels, groups.count));
     if (shares.conductance <= tiny) return certain;
     const double sample = static_cast<double>(graph_.nodes()) * shares.at_random;
@@ -151,7 +153,10 @@ class StructureTest {
     // Where all degrees are equal, as in a hypercube, symmetry alone gives sharp borders.
     const bool regular = spread_ < std::sqrt(tiny) && !graph_.weighted();
     const double tightness = std::clamp(shares.tightness(chance_), 0.0, most_tightness);
-    const double margin = std::min(sharpness_margin + sharpness_noise * noise, most_margin);
+    const bool beyond_luck =
+        in_background && shares.conductance < lucky_conductance * least_conductance();
+    const double luck = beyond_luck ? 0 : sharpness_noise * noise;
+    const double margin = std::min(sharpness_margin + luck, most_margin);
     const double sharp = regular || (tightness == 0 && shares.conductance >= least_conductance())
                              ? 0
                              : (std::min(sharpness, 1.0) - blurred) / (1 - blurred) / margin;

@@ -150,7 +150,8 @@ class LevelChooser {
     for (const double own : chosen.groups.sums(task_.sizes))
       chosen.counts.push_back(own >= min_size);
     TestedLevel level = realize({}, chosen);
-    if (level.k > 1) level.evidence = chance.evidence(context_, Grouping(level.labels), 0, {});
+    if (level.k > 1)
+      level.evidence = chance.evidence(context_, Grouping(level.labels), 0, {}, true);
     return level;
   }
 

@@ -82,6 +82,9 @@ inline constexpr double noise_sharpness = 0.68;
 inline constexpr double sharpness_margin = 0.2;
 inline constexpr double sharpness_noise = 7;
 inline constexpr double most_margin = 0.7;
+/// Luck gives the small groups of a neighbour graph sharp borders, but not with under this share of
+/// a random graph's least conductance.
+inline constexpr double lucky_conductance = 0.5;
 /// A smaller graph is taken for a drawing and not a sample, and allowed the noise of so many nodes.
 inline constexpr double smallest_sample = 50;
 
