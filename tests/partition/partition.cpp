@@ -1,5 +1,6 @@
 #include <atomic>
 #include <cmath>
+#include <numeric>
 
 #include <cheeger/detail/partition/partition.hpp>
 
@@ -88,6 +89,57 @@ TEST_CASE("Node weights are packed where they can be, and refused with a reason 
   CHECK_THROWS_WITH(split(Eigen::VectorXd::Ones(4)), mentions("4 node weights"));
   CHECK_THROWS_WITH(partition(path_graph(5), 6), mentions("k is 6"));
   CHECK_THROWS_WITH(partition(path_graph(5), 2, {.imbalance = -1}), mentions("imbalance"));
+}
+
+TEST_CASE("Parts follow their shares, in order") {
+  const Partition path = partition(path_graph(400), 3, {.imbalance = 0, .shares = {1, 2, 1}});
+  CHECK(path.sizes == std::vector<Index>{100, 200, 100});
+  CHECK(path.edge_cut == 2);
+  CHECK(path.imbalance == 0);
+  const std::vector<double> shares{5, 1, 30, 2, 12};
+  const Partition grid = partition(grid_graph({100, 50}), 5, {.shares = shares});
+  for (int part = 0; part < 5; ++part) CHECK(grid.part_weights[part] <= 103 * shares[part]);
+  CHECK(partition(path_graph(9), 2, {.shares = {1e-300, 1e300}}).sizes[0] == 1);
+  CHECK_THROWS_WITH(partition(path_graph(9), 2, {.shares = {1}}), mentions("1 shares for 2"));
+  CHECK_THROWS_WITH(partition(path_graph(9), 2, {.shares = {1, 0}}), mentions("part 1"));
+}
+
+TEST_CASE("Pieces are counted, and connected parts have one each", "[property]") {
+  for (int seed = 0; seed < property_cases(60); ++seed) {
+    const Graph graph = awkward_graph(seed, 200);
+    const int k = std::min(2 + seed % 7, static_cast<int>(graph.nodes()));
+    CAPTURE(seed);
+    for (const bool connected : {false, true}) {
+      if (connected && connected_components(graph).count > k) continue;
+      const Partition parts =
+          partition(graph, k, {.imbalance = connected ? k : 0.03, .connected = connected});
+      std::vector<Edge> inner = graph.edge_list();
+      std::erase_if(inner, [&](Edge e) { return parts.labels[e.from] != parts.labels[e.to]; });
+      const Index pieces = connected_components(Graph(graph.nodes(), inner)).count;
+      REQUIRE(std::reduce(parts.pieces.begin(), parts.pieces.end()) == pieces);
+      REQUIRE((!connected || parts.pieces == std::vector<Index>(k, 1)));
+    }
+  }
+}
+
+TEST_CASE("Connected parts keep the bound, or are refused with a reason") {
+  // Streets: a grid that lacks a third of its cross streets.
+  std::vector<Edge> edges = grid_graph({70, 70}).edge_list();
+  detail::Random random(1);
+  std::erase_if(edges, [&](Edge e) { return e.to > e.from + 1 && random.below(3) == 0; });
+  for (const Graph& graph : {Graph(4900, edges), path_graph(4900), grid_graph({17, 17, 17})}) {
+    for (const int k : {2, 7, 100}) {
+      const Partition parts = partition(graph, k, {.connected = true});
+      CHECK(parts.pieces == std::vector<Index>(k, 1));
+      CHECK(parts.imbalance <= 0.03);
+    }
+  }
+  const Graph paths(9, Edges{{0, 1}, {1, 2}, {3, 4}, {4, 5}, {5, 6}, {6, 7}, {7, 8}});
+  CHECK(partition(paths, 3, {.connected = true}).labels == Labels{{0, 0, 0, 1, 1, 1, 2, 2, 2}});
+  CHECK(partition(paths, 2, {.shares = {2, 1}, .connected = true}).edge_cut == 0);
+  CHECK_THROWS_WITH(partition(paths, 2, {.connected = true}), mentions("parts of its own"));
+  CHECK_THROWS_WITH(partition(paths, 1, {.connected = true}), mentions("2 components"));
+  CHECK_THROWS_WITH(partition(star_graph(99), 4, {.connected = true}), mentions("best had"));
 }
 
 TEST_CASE("Neither threads nor the scale of weights change a partition") {

@@ -6,11 +6,13 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include <cheeger/detail/multilevel/articulation.hpp>
 #include <cheeger/detail/multilevel/levels.hpp>
 
 namespace cheeger::detail {
@@ -113,20 +115,34 @@ class FmRefiner : MoveRecords {
     }
   }
 
-  /// Moves nodes out of the parts for which `crowded(label, part)` holds, the cheapest first, until
-  /// it holds for none or no move is left. A node goes to a neighbouring part, or to `refuge(node)`
-  /// if that is not negative.
-  template <class Crowded, class Refuge>
-  void drain(const Crowded& crowded, const Refuge& refuge) {
-    const auto must_go = [&](Node node) { return crowded(labels_[node], parts_[labels_[node]]); };
+  /// From now on, whether a move must leave its part as connected as it was.
+  void keep_connected(bool wanted) { keeps_connected_ = wanted; }
+
+  bool can_spare(Node node) {
+    return !keeps_connected_ || articulation_.can_spare(graph_.edges, labels_, node);
+  }
+
+  /// In increasing order. Rounding may add a few inner nodes.
+  [[nodiscard]] std::vector<Node> boundary_nodes() const {
+    std::vector<Node> nodes;
+    for (Node node = 0; node < graph_.nodes(); ++node) {
+      if (states_[node].leaving > 0) nodes.push_back(node);
+    }
+    return nodes;
+  }
+
+  /// Moves those of `nodes` that `must_go`, and then such nodes behind them, the cheapest first. A
+  /// node goes to a neighbouring part, or to its `refuge` if there is one.
+  void drain(std::span<const Node> nodes, const std::function<bool(Node)>& must_go,
+             const std::function<int(Node)>& refuge) {
+    const auto also = [&](Node node) { return refuge ? refuge(node) : -1; };
     ++search_;
     queue_.clear();
-    for (Node node = 0; node < graph_.nodes(); ++node) {
-      if (must_go(node) && (states_[node].leaving > 0 || refuge(node) >= 0)) {
-        enqueue(node, best_move(node, tally_, refuge(node)).gain);
-      }
+    for (const Node node : nodes) {
+      if (must_go(node)) enqueue(node, best_move(node, tally_, also(node)).gain);
     }
-    for (Move move; (move = next_move(must_go, refuge)).to >= 0;) make(move, true);
+    const auto eligible = [&](Node v) { return states_[v].moved_in != search_ && must_go(v); };
+    for (Move move; (move = next_move(eligible, also)).to >= 0;) make(move, true);
     keep_moves(std::ssize(history_), search_);
   }
 
@@ -162,7 +178,7 @@ class FmRefiner : MoveRecords {
     };
     Move move = best_move(seed, tally_);
     if (move.gain <= 0 && move.toward <= effort.seed_share * (move.inside + move.leaving)) return;
-    if (move.to < 0) return;
+    if (move.to < 0 || !can_spare(seed)) return;
     const double edge = cost_of_one_edge(move);
     queue_.clear();
     for (; move.to >= 0; move = next_move(eligible, no_refuge)) {
@@ -191,8 +207,11 @@ class FmRefiner : MoveRecords {
       if (states_[top.node].ticket != top.ticket || !eligible(top.node)) continue;
       const Move move = best_move(top.node, tally_, refuge(top.node));
       if (move.to < 0) continue;
-      if (queue_.empty() || !(move.gain < queue_.front().gain)) return move;
-      enqueue(top.node, move.gain);
+      if (!queue_.empty() && move.gain < queue_.front().gain) {
+        enqueue(top.node, move.gain);
+      } else if (can_spare(top.node)) {
+        return move;
+      }
     }
     return {};
   }
@@ -327,8 +346,13 @@ class FmRefiner : MoveRecords {
   }
 
   [[nodiscard]] CHEEGER_INLINE double gain_of(const Move& move) const {
-    return objective_.cost(parts_[move.from], parts_[move.to]) -
-           objective_.cost(left(move), joined(move));
+    const Part& source = parts_[move.from];
+    const Part& target = parts_[move.to];
+    if constexpr (requires { &Objective::gain; }) {
+      return objective_.gain(move, graph_.mass[move.node], source, target);
+    } else {
+      return objective_.cost(source, target) - objective_.cost(left(move), joined(move));
+    }
   }
 
   const Context& context_;
@@ -341,6 +365,8 @@ class FmRefiner : MoveRecords {
   Tally tally_;
   std::vector<Candidate> queue_;
   std::vector<Undo> history_;
+  ArticulationTest articulation_;
+  bool keeps_connected_ = false;
   std::uint32_t search_ = 0;
   std::uint32_t ticket_ = 0;
 };

@@ -1,7 +1,8 @@
 #pragma once
 
 // What the refinement loop lowers. An objective gives the `cost` of two parts, so that a move
-// between them is judged from those two alone, and says which moves it `allows`.
+// between them is judged from those two alone, and says which moves it `allows`. It may also
+// give a move's `gain` directly.
 
 #include <algorithm>
 #include <limits>
@@ -54,26 +55,25 @@ struct CutRatio {
   }
 };
 
-/// The weight between parts that have capacities. A slight pull towards equal masses breaks ties,
-/// and keeps room for later moves.
+/// The weight between parts that have capacities.
 struct BalancedCut {
   std::vector<double> capacities;
-  double even_mass = 0;
+  /// A slight pull towards parts with more room breaks ties, and keeps room for later moves.
   double pull = 0;
+  /// While excess is passed on: how many parts lie between each and one with room.
+  std::vector<Index> distances = {};
 
-  [[nodiscard]] double excess(Index label, const Part& part) const {
-    return std::max(0.0, part.mass - capacities[label]);
+  [[nodiscard]] bool allows(const Move& move, const Part& /*source*/, const Part& grown) const {
+    return grown.mass <= capacities[move.to] ||
+           (!distances.empty() && distances[move.to] < distances[move.from]);
   }
 
-  /// A part may overflow only to relieve one that overflows more, so that excess spreads outward.
-  [[nodiscard]] bool allows(const Move& move, const Part& source, const Part& grown) const {
-    return grown.mass <= capacities[move.to] || excess(move.to, grown) < excess(move.from, source);
-  }
+  static double cost(const Part& a, const Part& b) { return (a.cut + b.cut) / 2; }
 
-  [[nodiscard]] double cost(const Part& a, const Part& b) const {
-    const double off_a = a.mass - even_mass;
-    const double off_b = b.mass - even_mass;
-    return (a.cut + b.cut) / 2 + pull * (off_a * off_a + off_b * off_b);
+  /// The fall in the cut and in `pull` times the squares of the two parts' room.
+  [[nodiscard]] double gain(const Move& move, double mass, const Part& a, const Part& b) const {
+    const double more_room = (capacities[move.to] - b.mass) - (capacities[move.from] - a.mass);
+    return move.toward - move.inside + 2 * pull * mass * (more_room - mass);
   }
 };
 

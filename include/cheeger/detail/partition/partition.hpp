@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
-#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -14,69 +13,10 @@
 #include <cheeger/detail/graph/components.hpp>
 #include <cheeger/detail/graph/measures.hpp>
 #include <cheeger/detail/partition/levels.hpp>
+#include <cheeger/detail/partition/packing.hpp>
 #include <cheeger/partition.hpp>
 
 namespace cheeger::detail {
-
-/// Packs items into k parts: the heaviest first, each into the lightest part (Graham, 1969). Where
-/// one does not fit, it backtracks for up to `extra_steps`.
-inline std::optional<Labels> pack_weights(const Context& context, std::span<const double> mass,
-                                          int k, double capacity, Index extra_steps) {
-  const Index n = std::ssize(mass);
-  const std::vector<Index> order = decreasing_order(mass);
-  Labels labels(n);
-  std::set<std::pair<double, int>> loads;
-  for (int part = 0; part < k; ++part) loads.emplace_hint(loads.end(), 0, part);
-  std::vector<double> tried(n + 1, -1);  // The load of the part that each place last took.
-  Index place = 0;
-  for (Index steps = n + extra_steps; steps > 0 && place < n; --steps) {
-    context.check_cancelled();
-    const auto lightest = loads.upper_bound({tried[place], k});
-    if (lightest != loads.end() && lightest->first + mass[order[place]] <= capacity) {
-      const auto [load, part] = *lightest;
-      loads.erase(lightest);
-      loads.emplace(load + mass[order[place]], part);
-      labels[order[place]] = part;
-      tried[place] = load;
-      tried[++place] = -1;
-    } else {
-      if (--place < 0) break;
-      loads.erase({tried[place] + mass[order[place]], labels[order[place]]});
-      loads.emplace(tried[place], labels[order[place]]);
-    }
-  }
-  return place == n ? std::optional(labels) : std::nullopt;
-}
-
-/// The heaviest first, each into the fullest part that has room: best fit decreasing. It leaves
-/// less room unused than `pack_weights`, and less even parts.
-inline std::optional<Labels> pack_tightly(std::span<const double> mass, int k, double capacity) {
-  Labels labels(std::ssize(mass));
-  std::set<std::pair<double, int>> rooms;
-  for (int part = 0; part < k; ++part) rooms.emplace_hint(rooms.end(), capacity, part);
-  for (const Index item : decreasing_order(mass)) {
-    const auto fullest = rooms.lower_bound({mass[item], 0});
-    if (fullest == rooms.end()) return {};
-    labels[item] = fullest->second;
-    rooms.emplace(rooms.extract(fullest).value().first - mass[item], labels[item]);
-  }
-  return labels;
-}
-
-/// k parts that cut no edge, if the components are easily packed into them.
-inline std::optional<Labels> pack_components(const Context& context, const MassGraph& graph, int k,
-                                             double capacity) {
-  Components pieces = components(context, graph.edges);
-  if (pieces.count < k) return {};
-  std::vector<double> mass(pieces.count, 0);
-  for (Index node = 0; node < graph.nodes(); ++node) mass[pieces.labels[node]] += graph.mass[node];
-  std::optional<Labels> parts = pack_weights(context, mass, k, capacity, 0);
-  if (!parts) parts = pack_tightly(mass, k, capacity);
-  if (!parts) return {};
-  fill_empty_parts(*parts, k);
-  for (int& label : pieces.labels) label = (*parts)[label];
-  return std::move(pieces.labels);
-}
 
 /// The weights divided by a power of two, so that their sums neither overflow nor round anew.
 inline Buffer<double> checked_node_weights(const Eigen::VectorXd& weights, Index nodes) {
@@ -94,6 +34,63 @@ inline Buffer<double> checked_node_weights(const Eigen::VectorXd& weights, Index
   return mass;
 }
 
+/// The mass that each of k parts would have in a perfect balance.
+inline std::vector<double> checked_shares(std::vector<double> shares, int k, double total) {
+  if (shares.empty()) shares.assign(k, 1);
+  require(std::ssize(shares) == k, "there are ", shares.size(), " shares for ", k, " parts");
+  for (int part = 0; part < k; ++part) {
+    require(is_weight(shares[part]) && shares[part] > 0, "part ", part, " has share ", shares[part],
+            ": a share must be finite and above 0");
+  }
+  const double largest = shares[place_of_largest(shares)];
+  constexpr double least = 1e-100;  // Keeps a share from rounding to 0.
+  for (double& share : shares) share = std::max(share / largest, least);
+  const double sum = sum_of(shares);
+  for (double& share : shares) share = total * share / sum;
+  return shares;
+}
+
+/// Connected parts: each component is split on its own, among the parts that it is allotted.
+inline Split connected_split(const Context& context, const MassGraph& graph,
+                             const Components& pieces, const std::vector<double>& capacities) {
+  require(pieces.count <= std::ssize(capacities), "the graph has ", pieces.count,
+          " components, so it has no ", capacities.size(), " connected parts");
+  if (pieces.count == 1) return balanced_split(context, graph, {capacities, true});
+  const Groups members(as_span(pieces.labels), pieces.count);
+  const Groups parts(as_span(allot_parts(graph, members, pieces, capacities)), pieces.count);
+  Buffer<Node> place(graph.nodes());
+  Split split{Labels(graph.nodes())};
+  for (Index piece = 0; piece < pieces.count; ++piece) {
+    const std::span<const Node> nodes = members[piece];
+    for (Node i = 0; i < std::ssize(nodes); ++i) place[nodes[i]] = i;
+    const Subgraph component(graph, nodes, subgraph(context, graph.edges, nodes, place));
+    PartLimits limits{{}, true};
+    for (const Node part : parts[piece]) limits.capacities.push_back(capacities[part]);
+    const double lacking = sum_of(component.mass) - sum_of(limits.capacities);
+    require(lacking <= 0, "found no way to share ", capacities.size(),
+            " connected parts among the ", pieces.count,
+            " components within the imbalance: each component needs parts of its own");
+    const Split own = balanced_split(without_progress(context), component.view(), limits);
+    for (Node i = 0; i < std::ssize(nodes); ++i)
+      split.labels[nodes[i]] = parts[piece][own.labels[i]];
+    split.excess += own.excess;
+  }
+  return split;
+}
+
+/// Parts that may be in pieces. Where moves fail to balance them, it starts again from a packing.
+inline Split free_split(const Context& context, const MassGraph& graph, Components pieces,
+                        const PartLimits& limits) {
+  std::optional<Labels> uncut =
+      pack_components(context, graph, std::move(pieces), limits.capacities);
+  Split split = uncut ? Split{std::move(*uncut)} : balanced_split(context, graph, limits);
+  if (split.excess == 0) return split;
+  constexpr Index backtracking = 4'000'000;  // Steps, which take a fraction of a second.
+  std::optional<Labels> packed = pack_weights(context, graph.mass, limits.capacities, backtracking);
+  return packed ? balance_and_refine(context, graph, limits, std::move(*packed), full_effort)
+                : split;
+}
+
 inline Partition partition(const Context& context, const Graph& graph, int k,
                            const PartitionOptions& options) {
   const Index n = graph.nodes();
@@ -106,38 +103,45 @@ inline Partition partition(const Context& context, const Graph& graph, int k,
   const bool counted = options.node_weights.size() == 0;
   const Buffer<double> mass = checked_node_weights(options.node_weights, n);
   const MassGraph weighted{graph.csr(), mass};
-  const double mean = total_mass(weighted) / k;
-  const double even_share = counted ? std::ceil(mean) : mean;
-  constexpr double rounding = 1 + 1e-12;
-  const double bound = rounding * std::clamp((1 + options.imbalance) * mean, even_share, k * mean);
-  const double capacity = counted ? std::floor(bound) : bound;
-  const auto heaviest = std::max_element(mass.begin(), mass.end());
-  require(*heaviest <= capacity, "node ", heaviest - mass.begin(), " alone weighs ",
-          *heaviest / mean, " times an even share of ", k, " parts, so an imbalance of ",
-          options.imbalance, " cannot be met");
-
-  std::optional<Labels> uncut =
-      k == 1 ? Labels::Zero(n) : pack_components(context, weighted, k, capacity);
-  Split split = uncut ? Split{std::move(*uncut)} : balanced_split(context, weighted, k, capacity);
-  if (split.excess > 0) {
-    constexpr Index backtracking = 4'000'000;  // Steps, which take a fraction of a second.
-    std::optional<Labels> packed = pack_weights(context, mass, k, capacity, backtracking);
-    require(packed.has_value(), "found no way to pack the node weights into ", k,
-            " parts within an imbalance of ", options.imbalance, "; an imbalance of ",
-            *heaviest / mean, " can always be met");
-    split = balance_and_refine(context, weighted, std::vector<double>(k, capacity),
-                               std::move(packed).value_or(Labels()), full_effort);
+  const double total = sum_of(mass);
+  std::vector<double> shares = checked_shares(options.shares, k, total);
+  std::vector<double> capacities;
+  for (double& share : shares) {
+    constexpr double rounding = 1 + 1e-12;
+    const double allowed = std::min((1 + options.imbalance) * share, total);
+    if (counted) share = std::ceil(share / rounding);
+    const double bound = rounding * std::max(allowed, share);
+    capacities.push_back(counted ? std::floor(bound) : bound);
   }
+  const Index heaviest = place_of_largest(mass);
+  const Index largest = place_of_largest(shares);
+  require(mass[heaviest] <= capacities[largest], "node ", heaviest, " alone weighs ",
+          mass[heaviest] / shares[largest], " times ",
+          options.shares.empty() ? "an even" : "the largest", " share of ", k,
+          " parts, so an imbalance of ", options.imbalance, " cannot be met");
+
+  Components pieces = components(context, graph.csr());
+  Split split = options.connected ? connected_split(context, weighted, pieces, capacities)
+                                  : free_split(context, weighted, std::move(pieces), {capacities});
   context.report("partition", 1);
 
-  number_by_first_appearance(split.labels);
+  if (options.shares.empty()) number_by_first_appearance(split.labels);
   Partition result{scores(context, graph, split.labels, k), split.labels, Eigen::VectorXd::Zero(k)};
-  Eigen::VectorXd part_mass = Eigen::VectorXd::Zero(k);
-  for (Index i = 0; i < n; ++i) {
-    part_mass[result.labels[i]] += mass[i];
-    result.part_weights[result.labels[i]] += counted ? 1 : options.node_weights[i];
+  result.pieces = count_pieces(context, graph.csr(), result.labels, k);
+  const std::vector<Part> parts =
+      sum_by_label(context, result.labels, k, 4 * light_grain, [&](Index node) {
+        return Part{.size = counted ? 1 : options.node_weights[node], .mass = mass[node]};
+      });
+  for (int part = 0; part < k; ++part) {
+    result.part_weights[part] = parts[part].size;
+    result.imbalance = std::max(result.imbalance, parts[part].mass / shares[part] - 1);
   }
-  result.imbalance = std::max(0.0, part_mass.maxCoeff() / even_share - 1);
+  require(split.excess == 0 || !options.connected, "found no ", k,
+          " connected parts within an imbalance of ", options.imbalance,
+          "; the best had an imbalance of ", result.imbalance);
+  require(split.excess == 0, "found no way to pack the node weights into ", k,
+          " parts within an imbalance of ", options.imbalance, "; an imbalance of ",
+          mass[heaviest] / *std::min_element(shares.begin(), shares.end()), " can always be met");
   return result;
 }
 
