@@ -6,7 +6,7 @@ find_package(ZLIB REQUIRED)
 
 # The files of a group are compiled as one, so that the headers they share are parsed once.
 set(shell main.cpp input.cpp output.cpp describe.cpp)
-set(commands inspect.cpp cluster.cpp cuts.cpp)
+set(commands inspect.cpp cluster.cpp predict.cpp cuts.cpp)
 set(pictures picture.cpp overview.cpp charts.cpp evidence.cpp layout.cpp neighbour_layout.cpp)
 foreach(group shell commands pictures)
   set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})

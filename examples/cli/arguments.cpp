@@ -19,6 +19,7 @@ const char* const examples = R"(Examples:
   cheeger partition mesh.graph -k 16               16 parts of equal size
   cheeger local friends.csv --from Ann             the cluster around one node
   cheeger evaluate friends.csv mine.csv --truth known.csv
+  cheeger predict table.csv labels.csv new.csv     labels for new rows
 
 Labels go to standard output as CSV, and a summary to standard error.
 Exit status: 0 done, 1 bad input or a failed write, 2 bad usage, 3 not converged.
@@ -125,6 +126,8 @@ void add_cluster(CLI::App& app, Request& request) {
       ->check(positive());
   add_output(command, "--levels", request.out.levels,
              "Nested clusterings from coarse to fine, as CSV");
+  command.add_flag("--confidence", request.confidence,
+                   "Add each node's confidence, from 0 to 1, and its runner-up");
   add_number<int>(command, "--stability", request.stability,
                   "Cluster N times more with perturbed edges, and compare")
       ->check(positive());
@@ -140,15 +143,20 @@ void add_cluster(CLI::App& app, Request& request) {
   add_output(command, "--embedding,--vectors", request.out.vectors,
              "The rows that were clustered, as CSV");
   add_point_options(command, request);
+  command.get_option("--neighbours")->remove_needs(command.get_option("--points"));
 }
 
 void add_partition(CLI::App& app, Request& request) {
   CLI::App& command = add_command(app, request, "partition", "Parts of bounded size",
                                   "mesh.graph -k 16 --part mesh.part.16");
-  add_optional(command, "-k", request.k, "How many parts")->check(positive())->required();
+  add_optional(command, "-k", request.k, "How many parts")->check(positive());
+  command.add_option("--shares", request.shares, "The parts' relative sizes, such as 1,2,1")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("A,B");
+  command.add_flag("--connected", request.connected, "Keep each part in one piece");
   command
-      .add_option("--imbalance", request.imbalance,
-                  "How far a part may exceed an even share (0.03)")
+      .add_option("--imbalance", request.imbalance, "How far a part may exceed its share (0.03)")
       ->check(CLI::NonNegativeNumber.description(""))
       ->type_name("X");
   add_output(command, "--part", request.out.part, "The parts in METIS's .part format");
@@ -184,6 +192,26 @@ void add_evaluate(CLI::App& app, Request& request) {
   add_point_options(command, request);
 }
 
+void add_predict(CLI::App& app, Request& request) {
+  CLI::App& command = add_command(app, request, "predict", "Labels for new points",
+                                  "table.csv clusters.csv new.csv -o new-clusters.csv");
+  command.get_option("FILE")->description("The known points, which may be gzipped");
+  command.add_option("LABELS", request.labels, "Their clusters")->required()->type_name("");
+  command.add_option("NEW", request.new_points, "The new points")->required()->type_name("");
+  command.add_option("--label-column", request.label_column, "Where LABELS has the labels")
+      ->type_name("COLUMN");
+  command
+      .add_option("--max-novelty", request.max_novelty,
+                  "A point of greater novelty gets -1 (1); inf places all")
+      ->type_name("X");
+  command.add_flag("--points")->group("");  // It is implied, and typed from habit.
+  add_coordinate_options(command, request);
+  // They are hidden here, and the reader refuses them.
+  for (const char* name : edge_options) command.get_option(name)->group("");
+  command.remove_option(command.get_option("--svg"));
+  command.callback([&] { request.points = true; });
+}
+
 void check_combinations(const Request& request) {
   const auto refuse = [](bool wrong, const char* why) {
     if (wrong) throw UsageError(why);
@@ -194,6 +222,15 @@ void check_combinations(const Request& request) {
          "the minimum cut uses no eigenvector");
   refuse(request.command == "spectrum" && request.out.wants_graphml(),
          "eigenvalues are written as CSV, not GraphML");
+  refuse((request.command == "predict" || request.confidence) && request.out.wants_graphml(),
+         "predictions and confidence are written as CSV, not GraphML");
+  refuse(request.neighbours && !request.points && request.read.distances != true,
+         "--neighbours requires --points or --distances");
+  refuse(request.command == "partition" && !request.k && request.shares.empty(),
+         "-k is required, or else --shares");
+  refuse(request.k && !request.shares.empty() && *request.k != std::ssize(request.shares),
+         "--shares must have a number for each of the -k parts");
+  refuse(!(request.max_novelty >= 0), "--max-novelty must be 0 or more");
   const std::vector<std::string> inputs = request.inputs();
   refuse(std::count(inputs.begin(), inputs.end(), "-") > 1, "only one input can be standard input");
 }
@@ -206,8 +243,8 @@ std::optional<Request> parse_arguments(int count, const char* const* arguments) 
   app.set_version_flag("--version", "cheeger " + std::string(cheeger::version));
   app.formatter(std::make_shared<PlainHelp>());
   app.require_subcommand(0, 1);
-  for (const auto add :
-       {add_info, add_spectrum, add_cut, add_cluster, add_partition, add_local, add_evaluate}) {
+  for (const auto add : {add_info, add_spectrum, add_cut, add_cluster, add_partition, add_local,
+                         add_evaluate, add_predict}) {
     add(app, request);
   }
   app.footer(examples);
@@ -220,7 +257,8 @@ std::optional<Request> parse_arguments(int count, const char* const* arguments) 
     throw UsageError(error.what());
   }
   if (app.get_subcommands().empty()) {
-    throw UsageError("give a command: info, spectrum, cut, cluster, partition, local or evaluate");
+    throw UsageError(
+        "give a command: info, spectrum, cut, cluster, partition, local, evaluate or predict");
   }
   request.command = app.get_subcommands().front()->get_name();
   const auto& format = app.get_subcommands().front()->get_option("--format")->results();

@@ -4,8 +4,6 @@
 #include <string>
 #include <utility>
 
-#include <cheeger/points.hpp>
-
 #include "job.hpp"
 
 namespace cli {
@@ -41,22 +39,31 @@ Clustering cluster_graph(Job& job) {
                    : spectral_clustering(job.graph, range_of(request), options_of(request));
 }
 
+cheeger::PointOptions point_options(const Job& job) {
+  return {.neighbours = job.request.neighbours.value_or(0),
+          .metric = job.metric,
+          .clustering = options_of(job.request),
+          .run = job.request.run};
+}
+
+/// Distances are clustered as the points behind them would be.
+bool has_points(const Request& request) { return request.points || request.read.distances == true; }
+
 Clustering cluster_points(Job& job) {
   const Request& request = job.request;
-  cheeger::PointOptions options{.clustering = options_of(request), .run = request.run};
-  options.neighbours = request.neighbours.value_or(options.neighbours);
-  options.metric = job.metric;
+  const cheeger::PointsRef points = job.point_file.table();
+  const cheeger::PointOptions options = point_options(job);
   cheeger::PointClustering result =
-      request.k ? cheeger::cluster_points(job.points, *request.k, options)
-                : cheeger::cluster_points(job.points, range_of(request), options);
+      request.k ? cheeger::cluster_points(points, *request.k, options)
+                : cheeger::cluster_points(points, range_of(request), options);
   job.say("Joined each point to its nearest neighbours, in a graph of ",
           counted(result.edges, "edge"), ".");
   if (result.search == cheeger::Search::approximate) {
     job.say("The search was approximate, and found ", percent(result.recall),
             " of the true neighbours of a sample.");
   }
-  if (result.distinct_points < job.points.rows()) {
-    job.say("Merged ", counted(job.points.rows() - result.distinct_points, "repeated point"),
+  if (result.distinct_points < points.rows()) {
+    job.say("Merged ", counted(points.rows() - result.distinct_points, "repeated point"),
             "; equal points share a label.");
   }
   if (result.near_copies > 0) {
@@ -179,10 +186,36 @@ void give_verdict(Job& job, const Clustering& result) {
   job.report["verdict"] = verdict;
 }
 
+void add_confidence(Job& job) {
+  const cheeger::Confidence found =
+      has_points(job.request)
+          ? point_confidence(job.point_file.table(), job.labels, point_options(job))
+          : label_confidence(job.graph, job.labels, job.request.run);
+  job.columns = {{"cluster", job.labels.cast<double>()},
+                 short_column("confidence", found.confidence),
+                 {"runner_up", found.runner_up.cast<double>()}};
+  constexpr double two_to_one = 2.0 / 3;
+  const Index borderline = (found.confidence.array() < two_to_one).count();
+  job.say("Confidence is below 2/3 for ",
+          counted(borderline, job.request.points ? "point" : "node"),
+          "; 0.5 is a tie with the runner-up.");
+  job.report["borderline"] = borderline;
+}
+
+void add_picture_evidence(Job& job, const Clustering& result) {
+  const cheeger::ClusteringOptions options = options_of(job.request);
+  if (!has_points(job.request)) return add_evidence(job, result, options);
+  // The graph that was clustered is not the one that is drawn, so no more eigenvalues are found.
+  const cheeger::Graph drawn = std::exchange(job.graph, {});
+  add_evidence(job, result, options);
+  job.graph = drawn;
+  job.spectrum_of.replace(0, std::string("the").size(), "the neighbour graph's");
+}
+
 }  // namespace
 
 void run_cluster(Job& job) {
-  Clustering result = job.request.points ? cluster_points(job) : cluster_graph(job);
+  Clustering result = has_points(job.request) ? cluster_points(job) : cluster_graph(job);
   explain_treatment(job, result);
   describe_clusters(job, result.labels, result);
   describe_eigenvalues(job, result.eigenvalues, result.residuals, result.converged);
@@ -190,7 +223,8 @@ void run_cluster(Job& job) {
   if (result.lower_bound) job.report["lower_bound"] = *result.lower_bound;
   job.gap_after = result.k;
   job.vectors = result.embedding.cast<double>();
-  if (!job.request.out.svg.empty()) add_evidence(job, result, options_of(job.request));
+  if (!job.request.out.svg.empty()) add_picture_evidence(job, result);
+  if (job.request.confidence) add_confidence(job);
   if (!job.request.out.levels.empty()) describe_levels(job, result);
   explain_choice(job, result);
   give_verdict(job, result);

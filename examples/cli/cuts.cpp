@@ -45,6 +45,16 @@ void describe_sweep(Job& job, cheeger::SweepCut cut) {
   }
 }
 
+void describe_pieces(Job& job, const std::vector<Index>& pieces) {
+  const Index broken = std::count_if(pieces.begin(), pieces.end(), [](Index n) { return n > 1; });
+  if (broken == 0) return job.say("Each part is in one piece.");
+  const auto worst = std::max_element(pieces.begin(), pieces.end());
+  const bool avoidable = job.report["components"] <= pieces.size();
+  job.say(counted(broken, "part"), broken == 1 ? " is" : " are", " in pieces: part ",
+          worst - pieces.begin(), " has ", grouped(*worst), broken == 1 ? "" : ", the most",
+          avoidable ? ". --connected keeps each part in one." : ".");
+}
+
 }  // namespace
 
 void run_cut(Job& job) {
@@ -67,22 +77,29 @@ void run_cut(Job& job) {
 void run_partition(Job& job) {
   const Request& request = job.request;
   describe_components(job);
-  cheeger::PartitionOptions options{.imbalance = request.imbalance, .run = request.run};
+  cheeger::PartitionOptions options{.imbalance = request.imbalance,
+                                    .shares = request.shares,
+                                    .connected = request.connected,
+                                    .run = request.run};
   const Index constraints = job.node_weights.cols();
   if (constraints > 0) options.node_weights = job.node_weights.col(0);
   if (constraints > 1) {
     job.warnings.push_back(
         message("Each node has ", constraints, " weights, and only the first was balanced."));
   }
-  const cheeger::Partition parts = cheeger::partition(job.graph, request.k.value_or(1), options);
+  const cheeger::Partition parts = cheeger::partition(
+      job.graph, request.k.value_or(static_cast<int>(request.shares.size())), options);
   describe_clusters(job, parts.labels, parts, "part");
-  job.report.update(
-      {{"imbalance", parts.imbalance}, {"part_weights", json_list(parts.part_weights)}});
+  job.report.update({{"imbalance", parts.imbalance},
+                     {"part_weights", json_list(parts.part_weights)},
+                     {"pieces", parts.pieces}});
   job.say("The edge cut is ", rounded(parts.edge_cut), ", or ", percent(1 - parts.coverage),
           " of the edge weight.");
-  job.say("The largest part is ", percent(parts.imbalance), " over an even share of the ",
-          constraints > 0 ? "node weights" : "nodes", "; ", percent(request.imbalance),
-          " is allowed.");
+  const bool even = request.shares.empty();
+  job.say(even ? "The largest" : "The fullest", " part is ", percent(parts.imbalance), " over ",
+          even ? "an even" : "its", " share of the ", constraints > 0 ? "node weights" : "nodes",
+          "; ", percent(request.imbalance), " is allowed.");
+  describe_pieces(job, parts.pieces);
 }
 
 void run_local(Job& job) {

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include <cheeger/io/graphml.hpp>
-#include <cheeger/points.hpp>
 
 #include "gunzip.hpp"
 #include "job.hpp"
@@ -28,6 +27,14 @@ cheeger::ReadOptions plain_options(const Job& job, const std::string& label_opti
             return first.member == "label" ? as_options({{label_option, first.value}})
                                            : "plain CSV with its names in quotes";
           }};
+}
+
+cheeger::ReadOptions given_options(const Request& request) {
+  cheeger::ReadOptions options = request.read;
+  options.keep_sparse = true;
+  options.run = request.run;
+  options.word_remedy = as_options;
+  return options;
 }
 
 void pass_on(Job& job, const cheeger::Remarks& remarks) {
@@ -86,17 +93,24 @@ void read_graph_input(Job& job, const cheeger::Source& source,
   job.graph = std::move(file.graph);
   job.names = std::move(file.names);
   job.node_weights = std::move(file.node_weights);
+  job.point_file.points.swap(file.distances.points);
+  job.point_file.sparse.swap(file.distances.sparse);
+}
+
+void describe_points(Job& job, const cheeger::Source& source, const cheeger::PointFile& file) {
+  job.say("Read ", printable(source.name()), ": ", counted(file.names.size(), "point"), " in ",
+          counted(file.table().cols(), "dimension"), ".");
+  pass_on(job, file);
 }
 
 void read_point_input(Job& job, const cheeger::Source& source,
                       const cheeger::ReadOptions& options) {
-  cheeger::PointFile file = cheeger::read_points(source, options);
-  job.say("Read ", printable(source.name()), ": ", counted(file.points.rows(), "point"), " in ",
-          counted(file.points.cols(), "dimension"), ".");
-  pass_on(job, file);
-  job.report.update({{"nodes", file.points.rows()}, {"dimensions", file.points.cols()}});
-  job.points = std::move(file.points);
-  job.names = std::move(file.names);
+  const cheeger::PointFile& file = job.point_file = cheeger::read_points(source, options);
+  describe_points(job, source, file);
+  if (job.metric == cheeger::Metric::automatic && file.table().is_mostly_zeros())
+    job.say("The rows are mostly zeros, so they are compared by cosine; --metric changes that.");
+  job.report.update({{"nodes", file.names.size()}, {"dimensions", file.table().cols()}});
+  job.names = file.names;
 }
 
 cheeger::MatrixFile read_matrix_file(Job& job, const cheeger::Source& source,
@@ -132,17 +146,25 @@ void read_matrix_input(Job& job, const cheeger::Source& source,
 }  // namespace
 
 void read_input(Job& job) {
-  if (job.request.metric == "cosine") job.metric = cheeger::Metric::cosine;
+  using cheeger::Metric;
   const Request& request = job.request;
+  job.metric = request.read.distances == true  ? Metric::precomputed
+               : request.metric == "cosine"    ? Metric::cosine
+               : request.metric == "euclidean" ? Metric::euclidean
+                                               : Metric::automatic;
   const cheeger::Source source = open_input(request.file);
-  cheeger::ReadOptions options = request.read;
-  options.run = request.run;
-  options.word_remedy = as_options;
   job.title = std::filesystem::path(source.name()).filename().string();
   job.report["file"] = request.file;
   (request.points   ? read_point_input
    : request.matrix ? read_matrix_input
-                    : read_graph_input)(job, source, options);
+                    : read_graph_input)(job, source, given_options(request));
+}
+
+cheeger::PointFile read_new_point_file(Job& job) {
+  const cheeger::Source source = open_input(job.request.new_points);
+  cheeger::PointFile file = read_new_points(source, job.point_file, given_options(job.request));
+  describe_points(job, source, file);
+  return file;
 }
 
 cheeger::LabelFile read_label_file(Job& job, const std::string& path, const std::string& column,
@@ -159,9 +181,9 @@ void join_points(Job& job) {
   cheeger::AffinityOptions options{.run = request.run};
   options.metric = job.metric;
   constexpr int usual_neighbours = 10;
-  job.graph =
-      cheeger::neighbour_graph(job.points, request.neighbours.value_or(usual_neighbours), options)
-          .graph;
+  job.graph = cheeger::neighbour_graph(job.point_file.table(),
+                                       request.neighbours.value_or(usual_neighbours), options)
+                  .graph;
   if (job.report.contains("edges")) return;  // `cluster` has described a graph of its own.
   job.say("Joined each point to its nearest neighbours, in a graph of ",
           counted(job.graph.edges(), "edge"), ".");

@@ -23,11 +23,21 @@ bool answers_in_words(const Request& request) {
   return request.command == "info" || request.command == "evaluate";
 }
 
+/// Dense points are drawn as they are, and sparse ones by their graph.
+void prepare_drawing(Job& job) {
+  if (!job.request.points) return;
+  const Destinations& to = job.request.out;
+  const bool sparse = job.point_file.points.size() == 0;
+  if (job.graph.nodes() == 0 && (to.wants_graphml() || (sparse && !to.svg.empty())))
+    join_points(job);
+  job.points = std::move(job.point_file.points);
+}
+
 void compute(Job& job) {
   const std::map<std::string, void (*)(Job&)> commands{
-      {"info", run_info},        {"spectrum", run_spectrum},   {"cut", run_cut},
-      {"cluster", run_cluster},  {"partition", run_partition}, {"local", run_local},
-      {"evaluate", run_evaluate}};
+      {"info", run_info},         {"spectrum", run_spectrum},   {"cut", run_cut},
+      {"cluster", run_cluster},   {"partition", run_partition}, {"local", run_local},
+      {"evaluate", run_evaluate}, {"predict", run_predict}};
   ProgressBar bar(!job.request.quiet);
   job.request.run.progress = [&](const cheeger::Progress& progress) { bar.update(progress); };
   job.report = {{"command", job.request.command},
@@ -38,8 +48,7 @@ void compute(Job& job) {
   const double reading = clock.seconds();
   bar.update({job.request.command, 0});
   commands.at(job.request.command)(job);
-  if (job.request.out.wants_graphml() && job.request.points && job.graph.nodes() == 0)
-    join_points(job);
+  prepare_drawing(job);
   job.request.run.progress = nullptr;
   if (!job.converged)
     job.warnings.emplace_back("The eigenvectors did not converge, so the result may be poor.");
@@ -57,6 +66,8 @@ void write_table(std::ostream& out, const Job& job) {
     for (Index i = 0; i < job.eigenvalues.size(); ++i) {
       out << message(i + 1, ',', job.eigenvalues[i], ',', job.residuals[i], '\n');
     }
+  } else if (!job.columns.empty()) {
+    write_columns(out, job.columns, job.names);
   } else {
     cheeger::write_labels(out, job.labels, job.names);
   }

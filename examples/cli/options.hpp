@@ -3,6 +3,7 @@
 // What arguments.cpp and reading_options.cpp share.
 
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <optional>
 #include <string>
@@ -53,8 +54,16 @@ inline CLI::Option* add_words(CLI::App& app, const std::string& name, std::strin
       ->type_name("WORD");
 }
 
+/// Those of the reading options that do not apply to points.
+inline constexpr std::array edge_options{"--source",     "--target",   "--weight",
+                                         "--unweighted", "--negative", "--distances",
+                                         "--affinities", "--bipartite"};
+
 /// The options for any input.
 void add_reading_options(CLI::App& command, cheeger::ReadOptions& read);
+
+/// The options that shape and compare points.
+std::vector<CLI::Option*> add_coordinate_options(CLI::App& command, Request& request);
 
 /// --points, and the options that need it.
 void add_point_options(CLI::App& command, Request& request);

@@ -123,27 +123,28 @@ void add_reading_options(CLI::App& command, cheeger::ReadOptions& read) {
   }
 }
 
+std::vector<CLI::Option*> add_coordinate_options(CLI::App& command, Request& request) {
+  std::vector options{
+      add_words(command, "--metric", request.metric, {"euclidean", "cosine"},
+                "euclidean (the default) or cosine (the default for sparse rows)"),
+      add_optional(command, "--neighbours,--neighbors", request.neighbours,
+                   "How many to join each point to")
+          ->check(positive()),
+      add_columns(command, "--columns", request.read.columns,
+                  "The coordinates, by name, number or range (2-65)"),
+      add_columns(command, "--exclude", request.read.exclude, "Columns that are no coordinates"),
+      command.add_flag("--standardize", request.read.standardize,
+                       "Bring each coordinate to mean 0 and variance 1")};
+  for (CLI::Option* option : options) option->group("Points");
+  return options;
+}
+
 void add_point_options(CLI::App& command, Request& request) {
   CLI::Option* points =
       command.add_flag("--points", request.points, "FILE has a row for each point")
           ->group("Points");
-  for (const char* name : {"--source", "--target", "--weight", "--unweighted", "--negative",
-                           "--distances", "--affinities", "--bipartite"}) {
-    points->excludes(name);
-  }
-  for (CLI::Option* option :
-       {add_words(command, "--metric", request.metric, {"euclidean", "cosine"},
-                  "euclidean (the default) or cosine"),
-        add_optional(command, "--neighbours,--neighbors", request.neighbours,
-                     "How many to join each point to")
-            ->check(positive()),
-        add_columns(command, "--columns", request.read.columns,
-                    "The coordinates, by name, number or range (2-65)"),
-        add_columns(command, "--exclude", request.read.exclude, "Columns that are no coordinates"),
-        command.add_flag("--standardize", request.read.standardize,
-                         "Bring each coordinate to mean 0 and variance 1")}) {
-    option->needs(points)->group("Points");
-  }
+  for (const char* name : edge_options) points->excludes(name);
+  for (CLI::Option* option : add_coordinate_options(command, request)) option->needs(points);
 }
 
 }  // namespace cli

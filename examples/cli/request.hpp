@@ -56,28 +56,35 @@ struct Request {
   // cluster
   bool points = false;
   std::optional<int> neighbours;
-  std::string metric = "euclidean";
+  std::string metric;
   std::string rounding = "kmeans";
   std::optional<double> regularization;
   bool no_refine = false;
   int stability = 0;
   std::optional<int> min_size;
+  bool confidence = false;
 
   // cut, partition and local
   std::string objective = "conductance";
   bool exact = false;
   double imbalance = 0.03;
+  bool connected = false;
+  std::vector<double> shares;
   std::vector<std::string> from;
   std::optional<int> max_size;
 
-  // evaluate
+  // evaluate and predict
   std::string labels;
   std::string truth;
   std::string label_column;
   std::string truth_column;
+  std::string new_points;
+  double max_novelty = 1;
 
   /// Paths, "-" for standard input, or empty.
-  [[nodiscard]] std::vector<std::string> inputs() const { return {file, labels, truth, mass}; }
+  [[nodiscard]] std::vector<std::string> inputs() const {
+    return {file, labels, truth, mass, new_points};
+  }
 };
 
 /// A reader's remedy as it is typed, such as "--weight trips".

@@ -8,6 +8,7 @@
 
 #ifdef CHEEGER_SUPPORTED
 #include <cheeger/cluster.hpp>
+#include <cheeger/confidence.hpp>
 #include <cheeger/cut.hpp>
 #include <cheeger/generators.hpp>
 #include <cheeger/graph.hpp>

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include <cheeger/cluster.hpp>
+#include <cheeger/confidence.hpp>
 #include <cheeger/neighbours.hpp>
 
 namespace cheeger {
@@ -15,7 +16,7 @@ struct PointOptions {
   /// More of them bridge noise and gaps; fewer keep thin shapes apart. 0 takes 15, more for points
   /// along a line, and fewer where the clusters must be small.
   int neighbours = 0;
-  Metric metric = Metric::euclidean;  ///< The distance.
+  Metric metric = Metric::automatic;  ///< The distance.
   Search search = Search::automatic;  ///< How neighbours are found.
   double recall = 0.98;  ///< The share of true neighbours that an approximate search aims for.
   ClusteringOptions clustering = {};  ///< For the neighbour graph.
@@ -54,8 +55,10 @@ inline PointClustering cluster_points(const PointsRef& points,
 }
 /// @endcond
 
-/// The label of a new point that fits no cluster.
-inline constexpr int no_cluster = -1;
+/// `label_confidence` on the `neighbour_graph` of the rows, at the cost of making that graph.
+/// `options.clustering` has no effect.
+CHEEGER_API Confidence point_confidence(const PointsRef& points, const Labels& labels,
+                                        const PointOptions& options = {});
 
 /// Options of `PointModel::predict`.
 struct PredictOptions {
@@ -95,15 +98,26 @@ class PointModel {
       : PointModel(points, KRange{}, options) {}
   /// @endcond
 
-  /// The clusters of the points that made the model.
+  /// A model of labels that are already known, at the cost of a `nearest_neighbours`. They may be
+  /// any integers, and `predict` gives those. Equal rows take the label of the first.
+  /// @throws InputError unless there is a label for each row.
+  [[nodiscard]] CHEEGER_API static PointModel from_labels(const PointsRef& points,
+                                                          const Labels& labels,
+                                                          const PointOptions& options = {});
+
+  /// The clusters of the points that made the model. After `from_labels` it has no scores, and its
+  /// labels are numbered by first appearance.
   [[nodiscard]] CHEEGER_API const PointClustering& clustering() const;
 
-  /// Labels for the rows of `points`, at the cost of finding their neighbours.
+  /// Labels for the rows of `points`, at the cost of finding their neighbours. Under
+  /// `Metric::precomputed`, a row holds the distances from a new point to the model's rows.
   /// @throws InputError for another number of columns, or a NaN or infinite coordinate.
   [[nodiscard]] CHEEGER_API Prediction predict(const PointsRef& points,
                                                const PredictOptions& options = {}) const;
 
  private:
+  PointModel() = default;
+
   std::shared_ptr<const detail::FittedModel> fitted_;
 };
 

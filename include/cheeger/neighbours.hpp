@@ -4,8 +4,8 @@
 /// Nearest neighbours, and graphs from points or pixels.
 ///
 /// Each call throws `InputError` for an empty table, for a NaN or infinite coordinate and, under
-/// the cosine metric, for a row of zeros. It throws `LimitError` if its result would not fit in
-/// memory.
+/// the cosine metric, for a dense row of zeros. It throws `LimitError` if its result would not fit
+/// in memory.
 
 #include <optional>
 #include <string_view>
@@ -19,6 +19,11 @@ namespace cheeger {
 enum class Metric {
   euclidean,  ///< The length of their difference.
   cosine,     ///< 1 − cos θ, which ignores the length of a point.
+  /// The table is square, and holds the distances themselves. Of a pair's two entries the larger
+  /// counts. A pair that a sparse table lacks lies as far apart as its shortest path, if it has
+  /// one.
+  precomputed,
+  automatic,  ///< Cosine for a sparse matrix that is mostly zeros, and otherwise Euclidean.
 };
 
 /// How neighbours are found.
@@ -26,7 +31,8 @@ enum class Search {
   automatic,    ///< The tree in up to six dimensions; otherwise exact, unless that would take long.
   tree,         ///< The true neighbours, from a k-d tree. Fast in few dimensions.
   exact,        ///< The true neighbours, from every pair.
-  approximate,  ///< Most of them, from nearby k-means cells and the leading principal components.
+  approximate,  ///< Most of them, from nearby k-means cells and the leading principal components,
+  ///< or for sparse rows from the largest terms of their dot products.
 };
 
 /// The enumerator's name, such as "tree".
@@ -34,7 +40,7 @@ CHEEGER_API std::string_view name_of(Search search);
 
 /// Options of `nearest_neighbours`.
 struct NeighbourOptions {
-  Metric metric = Metric::euclidean;  ///< The distance.
+  Metric metric = Metric::automatic;  ///< The distance.
   Search search = Search::automatic;  ///< The method.
   double recall = 0.98;  ///< The share of true neighbours that an approximate search aims for.
   RunControl run = {};   ///< Seed, threads, progress and cancellation.
@@ -43,14 +49,14 @@ struct NeighbourOptions {
 /// Row i lists the neighbours of point i, nearest first.
 struct Neighbours {
   RowMatrix<Node> indices;        ///< Their rows.
-  RowMatrix<double> distances;    ///< Under the metric.
+  RowMatrix<double> distances;    ///< Under the metric; infinite where it is unknown.
   Search search = Search::exact;  ///< The method that ran.
   double recall = 1;              ///< Measured on a sample, after an approximate search.
 };
 
 /// The `count` nearest other rows of each row of `points`, or all others if there are fewer. Ties
 /// go to the lower index. An exact search costs rows² × columns, and the tree about rows × log
-/// rows.
+/// rows. For sparse rows it costs rows², plus the square of each column's number of entries.
 CHEEGER_API Neighbours nearest_neighbours(const PointsRef& points, int count,
                                           const NeighbourOptions& options = {});
 
@@ -61,7 +67,7 @@ struct AffinityOptions {
   /// exp(−d² / 2σ²), and with infinity all weigh 1.
   std::optional<double> sigma = {};
   bool mutual = false;  ///< A neighbour graph joins points only if each lists the other.
-  Metric metric = Metric::euclidean;  ///< The distance.
+  Metric metric = Metric::automatic;  ///< The distance.
   Search search = Search::automatic;  ///< The method.
   double recall = 0.98;  ///< The share of true neighbours that an approximate search aims for.
   RunControl run = {};   ///< Seed, threads, progress and cancellation.
@@ -78,7 +84,8 @@ struct NeighbourGraph {
 CHEEGER_API NeighbourGraph neighbour_graph(const PointsRef& points, int count = 10,
                                            const AffinityOptions& options = {});
 
-/// Joins the rows of `points` that are at most `radius` apart. The search is always exact.
+/// Joins the rows of `points` that are at most `radius` apart. The search is always exact, and
+/// works on a dense copy. It does not take `Metric::precomputed`.
 CHEEGER_API Graph radius_graph(const PointsRef& points, double radius,
                                const AffinityOptions& options = {});
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <cheeger/detail/neighbours/affinity.hpp>
+#include <cheeger/detail/neighbours/point_index.hpp>
 
 #include "catch.hpp"
 #include "point_sets.hpp"

@@ -17,8 +17,23 @@
 #include <cheeger/io/node_names.hpp>
 #include <cheeger/io/read_options.hpp>
 #include <cheeger/io/source.hpp>
+#include <cheeger/points_ref.hpp>
 
 namespace cheeger {
+
+/// A dense matrix that is stored row by row.
+using NumberRows = RowMatrix<double>;
+
+/// A row for each point, in one of two forms. The other is empty.
+struct PointTable {
+  NumberRows points = {};  ///< The dense form.
+  SparseRows sparse = {};  ///< The sparse form.
+
+  /// Whichever it has, as the argument of a call.
+  [[nodiscard]] PointsRef table() const {
+    return sparse.rows() > 0 ? PointsRef(sparse) : PointsRef(points);
+  }
+};
 
 /// A graph as it was read. Each entry of the file became an edge, a dropped loop (see `Graph`), a
 /// zero or a repeat.
@@ -35,15 +50,18 @@ struct GraphFile : Remarks {
   Index zeros = 0;    ///< Entries of weight 0, which were dropped.
   /// Entries merged into an earlier one, mirror images aside. With weights, they add up.
   Index repeats = 0;
+  /// With `ReadOptions::distances`, those between the nodes, for `cluster_points` under
+  /// `Metric::precomputed`. They are dense if every pair has one.
+  PointTable distances = {};
 };
 
-/// A dense matrix that is stored row by row.
-using NumberRows = RowMatrix<double>;
-
 /// Points as they were read.
-struct PointFile : Remarks {
-  NumberRows points = {};  ///< A row for each point.
-  NodeNames names = {};    ///< From a column of distinct names, or else the rows' numbers from 1.
+struct PointFile : Remarks, PointTable {
+  NodeNames names = {};  ///< From a column of distinct names, or else the rows' numbers from 1.
+  /// What the header calls each coordinate, if it tells them apart.
+  std::vector<std::string> headings = {};
+  Eigen::RowVectorXd means = {};       ///< Before the coordinates were standardized, if they were.
+  Eigen::RowVectorXd deviations = {};  ///< Likewise.
 };
 
 /// A symmetric matrix as it was read.
@@ -65,6 +83,11 @@ CHEEGER_API GraphFile read_graph(const Source& source, const ReadOptions& option
 /// Reads a table, a NumPy .npy array or a Matrix Market matrix with a row for each point. A table's
 /// text, ids, row numbers and classes are no coordinates, unless `options.columns` says so.
 CHEEGER_API PointFile read_points(const Source& source, const ReadOptions& options = {});
+
+/// Reads more points like `known`, for `PointModel::predict`. Where both files have headings, the
+/// coordinates are found by those, in any order. They are standardized as `known` was.
+CHEEGER_API PointFile read_new_points(const Source& source, const PointFile& known,
+                                      const ReadOptions& options = {});
 
 /// Reads a symmetric matrix with entries of either sign, for `smallest_eigenpairs`, from Matrix
 /// Market, a table or .npy. One triangle stands for both, and one column for a diagonal matrix.

@@ -60,9 +60,9 @@ struct ReadOptions {
   /// Gives every edge the weight 1. In a matrix, the edges are the entries that are not 0.
   bool unweighted = false;
   Negative negative = Negative::refuse;  ///< What becomes of negative weights.
-  /// Whether the weights are distances. If so, each node is joined to its ten nearest, with
-  /// Gaussian weights on a local scale (Zelnik-Manor and Perona, 2004). Unset, they are affinities,
-  /// but a table that looks like distances is refused.
+  /// Whether the weights are distances. If so, `GraphFile::distances` has them, and the graph joins
+  /// each node to its ten nearest, with Gaussian weights on a local scale (Zelnik-Manor and Perona,
+  /// 2004). Unset, they are affinities, but a table that looks like distances is refused.
   std::optional<bool> distances = {};
   /// The two ends of an edge, or a matrix's rows and columns, are different kinds of node.
   bool bipartite = false;
@@ -70,6 +70,9 @@ struct ReadOptions {
   std::vector<std::string> columns = {};
   std::vector<std::string> exclude = {};  ///< Columns, or ranges of them, that hold no coordinates.
   bool standardize = false;               ///< Brings each coordinate to mean 0 and variance 1.
+  /// Points from Matrix Market coordinates that are mostly zeros go to `PointTable::sparse`, unless
+  /// they are standardized.
+  bool keep_sparse = false;
   /// Leaves out each point or edge that lacks a value, instead of refusing the file.
   bool skip_incomplete = false;
   std::string label = {};  ///< The column of a label file that holds the labels.

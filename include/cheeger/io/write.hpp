@@ -8,6 +8,7 @@
 /// `InputError`. For a graph with two sides, each table of nodes ends in a column "side".
 
 #include <ostream>
+#include <string>
 #include <vector>
 
 #include <cheeger/graph.hpp>
@@ -28,6 +29,19 @@ CHEEGER_API void write_matrix_market(std::ostream& out, const GraphRef& adjacenc
 /// CSV with the header node,cluster. A name that a spreadsheet would run as a formula gets an
 /// apostrophe before it, which `read_labels` takes off again.
 CHEEGER_API void write_labels(std::ostream& out, const Labels& labels, const NodeNames& names);
+
+/// One column of `write_columns`.
+struct NodeColumn {
+  std::string heading;     ///< Its name.
+  Eigen::VectorXd values;  ///< One for each node.
+  /// If there are any, the value i is written as `words[i]`, and any other value as a number.
+  std::vector<std::string> words = {};
+};
+
+/// CSV with a row for each node: its name, and then these columns. Names, headings and words are
+/// as in `write_labels`.
+CHEEGER_API void write_columns(std::ostream& out, const std::vector<NodeColumn>& columns,
+                               const NodeNames& names);
 
 /// CSV with a row for each node and a column for each labelling, which is headed by its number of
 /// clusters, as in node,k2,k7. Labels count from 0, and names are as in `write_labels`.

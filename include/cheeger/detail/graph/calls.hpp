@@ -7,6 +7,7 @@
 #include <utility>
 
 #include <cheeger/detail/graph/components.hpp>
+#include <cheeger/detail/graph/confidence_calls.hpp>
 #include <cheeger/detail/graph/from_matrix.hpp>
 #include <cheeger/detail/graph/generator_calls.hpp>
 #include <cheeger/detail/graph/matrix_calls.hpp>

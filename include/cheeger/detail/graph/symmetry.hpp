@@ -40,6 +40,20 @@ inline Index find_entry(const Csr& rows, Index row, Index column) {
   return found == end || *found != column ? -1 : found - rows.targets.data();
 }
 
+/// Sorted, symmetric rows in which each pair has the longest of its arcs, even if that is 0.
+inline Csr longest_arcs(const Context& context, Index nodes, const Arcs& arcs) {
+  Csr pairs = assemble_pattern(context, nodes, arcs, Direction::both_ways);
+  pairs.weights.assign(pairs.entries(), 0);
+  for (Index arc = 0; arc < arcs.size(); ++arc) {
+    const Node from = arcs.from[arc];
+    const Node to = arcs.to[arc];
+    if (from == to) continue;
+    double& weight = pairs.weights[find_entry(pairs, from, to)];
+    pairs.weights[find_entry(pairs, to, from)] = weight = std::max(weight, arcs.weights[arc]);
+  }
+  return pairs;
+}
+
 /// Gives mirror entries that differ by rounding their mean. Returns whether that covered them all.
 inline bool average_mirror_entries(const Context& context, Csr& rows, double tolerance) {
   // Rows advance together through bands of columns, so that they share their mirrors' cache lines.

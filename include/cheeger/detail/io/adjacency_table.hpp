@@ -100,11 +100,11 @@ inline GraphFile graph_of_matrix(const Context& context, NamedMatrix matrix,
   const NumberRows& values = matrix.values;
   if (!matrix.first_negative.empty() && refuses_negative(options))
     fail(matrix.first_negative, negative_remedy(options));
-  // Among distances 0 is the closest tie, unless it only fills the other triangle.
+  // Among distances 0 is the closest tie, unless it only fills the other triangle or a gap.
   const bool zeros_count =
       options.distances == true && !options.bipartite && values.rows() == values.cols();
   const auto is_entry = [&](Index i, Index j) {
-    return values(i, j) != 0 || (zeros_count && values(j, i) == 0);
+    return values(i, j) != 0 || (zeros_count && values(j, i) == 0 && !std::signbit(values(i, j)));
   };
   std::vector<Index> starts(values.rows() + 1);
   for (Index i = 0; i < values.rows(); ++i) {

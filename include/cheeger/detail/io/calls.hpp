@@ -2,6 +2,7 @@
 
 // The definitions of the calls that io/source.hpp, io/read.hpp and io/write.hpp declare.
 
+#include <cmath>
 #include <filesystem>
 #include <fstream>
 #include <ios>
@@ -53,7 +54,17 @@ CHEEGER_API GraphFile read_graph(const Source& source, const ReadOptions& option
 
 CHEEGER_API PointFile read_points(const Source& source, const ReadOptions& options) {
   const detail::Context context(options.run);
-  return detail::naming_source(source, [&] { return read_any_points(context, source, options); });
+  return detail::naming_source(source,
+                               [&] { return read_any_points(context, source, nullptr, options); });
+}
+
+CHEEGER_API PointFile read_new_points(const Source& source, const PointFile& known,
+                                      const ReadOptions& options) {
+  const detail::Context context(options.run);
+  ReadOptions alike = options;
+  alike.standardize = known.means.size() > 0;
+  return detail::naming_source(source,
+                               [&] { return read_any_points(context, source, &known, alike); });
 }
 
 CHEEGER_API MatrixFile read_matrix(const Source& source, const ReadOptions& options) {
@@ -127,6 +138,38 @@ CHEEGER_API void write_labels(std::ostream& out, const Labels& labels, const Nod
   write("node,cluster", detail::header_end(names));
   for (Index node = 0; node < labels.size(); ++node) {
     write(detail::NameField{names, node, true}, ',', labels[node], detail::row_end(names, node));
+  }
+  write.flush();
+}
+
+CHEEGER_API void write_columns(std::ostream& out, const std::vector<NodeColumn>& columns,
+                               const NodeNames& names) {
+  using detail::NameField;
+  std::vector<NodeNames> words;
+  for (const NodeColumn& column : columns) {
+    detail::require_names(names, column.values.size());
+    words.emplace_back(column.words);
+  }
+  detail::TextWriter write(out);
+  write("node");
+  for (const NodeColumn& column : columns)
+    write(',', NameField{NodeNames(std::vector{column.heading}), 0, true});
+  write(detail::header_end(names));
+  for (Index node = 0; node < names.size(); ++node) {
+    write(NameField{names, node, true});
+    for (std::size_t c = 0; c < columns.size(); ++c) {
+      const double value = columns[c].values[node];
+      constexpr double largest_whole = 0x1p53;
+      if (!(std::abs(value) < largest_whole) || value != std::floor(value)) {
+        write(',', value);
+      } else if (const auto whole = static_cast<Index>(value);
+                 whole >= 0 && whole < words[c].size()) {
+        write(',', NameField{words[c], whole, true});
+      } else {
+        write(',', whole);
+      }
+    }
+    write(detail::row_end(names, node));
   }
   write.flush();
 }

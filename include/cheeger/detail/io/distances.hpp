@@ -9,6 +9,8 @@
 
 #include <cheeger/detail/graph/assemble.hpp>
 #include <cheeger/detail/graph/symmetry.hpp>
+#include <cheeger/detail/io/sparse_rows.hpp>
+#include <cheeger/io/read.hpp>
 
 namespace cheeger::detail {
 
@@ -53,36 +55,40 @@ inline bool looks_like_distances(const Csr& rows) {
   return spreads.minCoeff() > 1e-6 && pairs.rowwise().prod().sum() > needed * spreads.prod();
 }
 
+inline void tabulate_distances(const Csr& pairs, PointTable& table) {
+  const Index n = pairs.nodes();
+  if (pairs.entries() < n * (n - 1)) return copy_rows(pairs, n, n, 0, table.sparse);
+  table.points.setZero(n, n);
+  for (Index i = 0; i < n; ++i)
+    pairs.for_each_neighbour(i, [&](Node j, double distance) { table.points(i, j) = distance; });
+}
+
 /// As many as a graph of points has by default.
 inline constexpr std::size_t nearest_by_distance = 10;
 
 /// Each node's nearest others, as a distance and a node, from the nearest on.
 using Nearest = std::vector<std::vector<std::pair<double, Node>>>;
 
-inline Nearest nearest_listed(const Arcs& distances, Index nodes) {
-  Nearest nearest(nodes);
-  const auto offer = [&](Node node, std::pair<double, Node> other) {
+inline Nearest nearest_listed(const Csr& pairs) {
+  Nearest nearest(pairs.nodes());
+  for (Index node = 0; node < pairs.nodes(); ++node) {
     auto& list = nearest[node];
-    if (list.size() == nearest_by_distance && other >= list.back()) return;
-    if (std::any_of(list.begin(), list.end(),
-                    [&](auto& held) { return held.second == other.second; }))
-      return;
-    list.insert(std::upper_bound(list.begin(), list.end(), other), other);
-    if (list.size() > nearest_by_distance) list.pop_back();
-  };
-  for (Index arc = 0; arc < distances.size(); ++arc) {
-    if (distances.from[arc] == distances.to[arc]) continue;
-    offer(distances.from[arc], {distances.weights[arc], distances.to[arc]});
-    offer(distances.to[arc], {distances.weights[arc], distances.from[arc]});
+    pairs.for_each_neighbour(node, [&](Node target, double distance) {
+      const std::pair other(distance, target);
+      if (list.size() == nearest_by_distance && other >= list.back()) return;
+      list.insert(std::upper_bound(list.begin(), list.end(), other), other);
+      if (list.size() > nearest_by_distance) list.pop_back();
+    });
   }
   return nearest;
 }
 
 /// Joins each node to its nearest with the weight exp(−2d² / sᵢsⱼ), where s is the root mean square
 /// distance from a node to them (Zelnik-Manor and Perona, 2004).
-inline Arcs affinities_of(const Arcs& distances, Index nodes) {
+inline Arcs affinities_of(const Csr& pairs) {
+  const Index nodes = pairs.nodes();
   constexpr double largest_exponent = 230;  // A weight of 1e-100, so that no edge underflows.
-  const Nearest nearest = nearest_listed(distances, nodes);
+  const Nearest nearest = nearest_listed(pairs);
   std::vector<double> scales(nodes);
   for (Index node = 0; node < nodes; ++node) {
     const double root = std::sqrt(static_cast<double>(nearest[node].size()));

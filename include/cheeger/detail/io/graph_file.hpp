@@ -167,7 +167,7 @@ inline GraphFile merge_arcs(const Context& context, Arcs arcs, ArcTally tally, N
                             GraphFormat format, const ReadOptions& options, Remarks remarks = {}) {
   GraphFile file{std::move(remarks), {}, std::move(names), format};
   file.entries = tally.entries;
-  if (reweigh(arcs, file.names.size(), options, file)) tally = tally_arcs(context, arcs);
+  if (reweigh(context, arcs, options, file)) tally = tally_arcs(context, arcs);
   file.weighted = !arcs.weights.empty();
   file.mirrored = tally.proper() > 0 && tally.fingerprint == 0;
   file.zeros = tally.zeros;

@@ -217,13 +217,14 @@ inline NamedMatrix read_matrix_table(const Context& context, Sample sample,
         if (!(options.skip_incomplete ? is_missing(cell) : pivot && cell.empty()))
           return table.number(row, column);
         if (!gaps) gaps = true;
-        return 0.0;
+        return -0.0;  // The sign tells a gap from a distance of 0.
       });
   NamedMatrix matrix{{table.notes()}, std::move(numbers.values)};
   for (Index i = 0; i < numbers.names.size(); ++i) matrix.rows.push_back(numbers.names[i]);
   if (has_header)
     matrix.columns.assign(table.header().begin() + columns[0], table.header().begin() + end);
-  if (gaps) matrix.notes.emplace_back("Cells without a value were read as 0.");
+  if (gaps && options.distances != true)
+    matrix.notes.emplace_back("Cells without a value were read as 0.");
   drop_totals(matrix);
   if (matrix.values.minCoeff() < 0) matrix.first_negative = locate_negative(table, columns);
   return matrix;

@@ -14,6 +14,7 @@
 #include <cheeger/detail/io/npy.hpp>
 #include <cheeger/detail/io/number_table.hpp>
 #include <cheeger/detail/io/point_columns.hpp>
+#include <cheeger/detail/io/sparse_rows.hpp>
 
 namespace cheeger::detail {
 
@@ -39,12 +40,21 @@ Index keep_rows(PointFile& file, const Keep& keep) {
   return rows - file.points.rows();
 }
 
-inline RawPoints read_point_table(const Context& context, std::string_view text,
-                                  const ReadOptions& options) {
+/// With a header, `headings` give the coordinates if there are any.
+inline void read_point_table(const Context& context, std::string_view text, const Cells& headings,
+                             ReadOptions options, RawPoints& file) {
   Sample sample = sample_table(text, options);
   const auto known_header = find_point_header(sample, options);
   Table table(std::move(sample), options, known_header);
-  RawPoints file{{{table.notes()}}};
+  file.notes = table.notes();
+  if (!headings.empty() && table.has_headings()) {
+    for (const std::string& heading : headings) {
+      require(find_column(table.header(), 0, heading) >= 0, "there is no column ", shown(heading),
+              ", which the known points have");
+    }
+    options.columns = headings;
+    options.exclude.clear();
+  }
   doubt_first_point(table, options, file);
   const PointColumns columns = choose_point_columns(table, options, file);
   NumberTable numbers = read_number_table(
@@ -56,8 +66,13 @@ inline RawPoints read_point_table(const Context& context, std::string_view text,
   file.points = std::move(numbers.values);
   file.columns = columns.coordinates;
   file.header = table.header();
+  for (const Index c : file.columns) file.headings.push_back(table.heading(c));
+  if (!table.has_headings() || !std::all_of(file.columns.begin(), file.columns.end(), [&](Index c) {
+        return !table.heading(c).empty() && table.reference(c) == table.heading(c);
+      }))
+    file.headings.clear();
   file.names = NodeNames(file.points.rows());
-  if (columns.name < 0) return file;
+  if (columns.name < 0) return;
 
   const Index last = numbers.names.size() - 1;
   const bool totals = heading_role(numbers.names[last]) == Role::total;
@@ -70,31 +85,54 @@ inline RawPoints read_point_table(const Context& context, std::string_view text,
     file.notes.push_back("Left out " + table.describe(columns.name) +
                          ", which holds neither coordinates nor a different name for each point.");
   }
-  return file;
 }
 
-inline RawPoints points_of_array(NumberRows array, const ReadOptions& options) {
-  RawPoints file{{{}, {}, NodeNames(array.rows())}, wanted_columns({}, array.cols(), options)};
+inline void take_array(NumberRows array, const ReadOptions& options, RawPoints& file) {
+  file.names = NodeNames(array.rows());
+  file.columns = wanted_columns({}, array.cols(), options);
   const bool all = options.columns.empty() && options.exclude.empty();
   file.points =
       all ? std::move(array) : NumberRows(array(Eigen::seqN(0, array.rows()), file.columns));
-  return file;
 }
 
-inline NumberRows read_dense_matrix_market(const Context& context, std::string_view text,
-                                           const ReadOptions& options) {
+inline void require_finite_sum(double sum, Index row, Index column) {
+  require(is_finite(sum), "the repeats of entry (", row + 1, ", ", column + 1,
+          ") overflow when added");
+}
+
+inline void take_sparse_rows(const Context& context, const MatrixEntries& entries,
+                             const ReadOptions& options, RawPoints& file) {
+  const Index rows = entries.header.rows;
+  require_node_count(rows + entries.header.columns);
+  const std::vector<Index> wanted = wanted_columns({}, entries.header.columns, options);
+  // As nodes, the columns follow the rows.
+  std::vector<Index> node_of(entries.header.columns, -1);
+  for (Index c = 0; c < std::ssize(wanted); ++c) node_of[wanted[c]] = rows + c;
+  Arcs arcs;
+  entries.for_each([&](Index i, Index j, double value) {
+    if (node_of[j] >= 0) arcs.add(i, node_of[j], value);
+  });
+  const Csr sums = assemble_rows(context, rows + std::ssize(wanted), arcs, Direction::as_given);
+  for (Index i = 0; i < rows; ++i)
+    sums.for_each_neighbour(
+        i, [&](Node j, double sum) { require_finite_sum(sum, i, wanted[j - rows]); });
+  copy_rows(sums, rows, std::ssize(wanted), rows, file.sparse);
+  file.names = NodeNames(rows);
+}
+
+inline void read_matrix_market_points(const Context& context, std::string_view text,
+                                      const ReadOptions& options, RawPoints& file) {
   const MatrixEntries entries = read_signed_entries(context, text, options);
   const auto& [rows, columns] = std::pair(entries.header.rows, entries.header.columns);
   require(rows > 0 && columns > 0, "the matrix is empty");
+  if (options.keep_sparse && !options.standardize && 2 * entries.header.entries < rows * columns)
+    return take_sparse_rows(context, entries, options, file);
   require_memory(8 * static_cast<double>(rows) * static_cast<double>(columns),
                  "a dense copy of this matrix");
   NumberRows array = NumberRows::Zero(rows, columns);
-  entries.for_each([&](Index i, Index j, double value) {
-    array(i, j) += value;
-    if (!is_finite(array(i, j)))
-      fail("the repeats of entry (", i + 1, ", ", j + 1, ") overflow when added");
-  });
-  return array;
+  entries.for_each(
+      [&](Index i, Index j, double value) { require_finite_sum(array(i, j) += value, i, j); });
+  take_array(std::move(array), options, file);
 }
 
 /// Each column's mean and standard deviation, in a unit of its own so that no square overflows.
@@ -118,12 +156,14 @@ struct ColumnSpread {
   }
 };
 
-/// A constant column becomes 0.
-inline void standardize(NumberRows& points) {
-  const ColumnSpread spread(points, 1);
-  const Eigen::RowVectorXd divisor = (spread.deviation.array() > 0).select(spread.deviation, 1);
-  for (auto row : points.rowwise())
-    row = (row.cwiseQuotient(spread.unit) - spread.mean).cwiseQuotient(divisor);
+/// By the file's means and deviations. A constant column becomes 0.
+inline void standardize(PointFile& file) {
+  for (Index i = 0; i < file.points.rows(); ++i) {
+    for (Index j = 0; j < file.points.cols(); ++j) {
+      const double half = file.deviations[j] / 2;  // Of halves, no difference overflows.
+      file.points(i, j) = half > 0 ? (file.points(i, j) / 2 - file.means[j] / 2) / half : 0;
+    }
+  }
 }
 
 /// A column's share of the variance is its share of the mean squared distance.
@@ -144,8 +184,8 @@ inline void doubt_scales(RawPoints& file, const ReadOptions& options) {
       remedy(options, "exclude", column_reference(file.header, file.columns[widest])), "."));
 }
 
-inline RawPoints read_raw_points(const Context& context, const Source& source,
-                                 const ReadOptions& options) {
+inline void read_raw_points(const Context& context, const Source& source, const Cells& headings,
+                            const ReadOptions& options, RawPoints& file) {
   constexpr unsigned for_any_points = for_points | for_missing_values;
   accept_only(options, for_any_points | for_tables, "points");
   const GraphFormat format = options.format;
@@ -155,22 +195,24 @@ inline RawPoints read_raw_points(const Context& context, const Source& source,
   if (is_npy(source.bytes())) {
     accept_only(options, for_any_points, "a .npy array");
     require(format != GraphFormat::matrix_market, "this is a .npy array, and not Matrix Market");
-    return points_of_array(read_npy(context, source.bytes(), options.skip_incomplete), options);
+    return take_array(read_npy(context, source.bytes(), options.skip_incomplete), options, file);
   }
   const std::string_view text = text_of(source);
   if (is_matrix_market(source, text, options)) {
     accept_only(options, for_any_points, "Matrix Market");
-    return points_of_array(read_dense_matrix_market(context, text, options), options);
+    return read_matrix_market_points(context, text, options, file);
   }
   const std::string_view opening = format == GraphFormat::automatic ? format_by_opening(text) : "";
   require(opening.empty(), "this is ", opening, ", and no table of points");
-  return read_point_table(context, text, options);
+  read_point_table(context, text, headings, options, file);
 }
 
+/// `known` is null, or else the points that these must match.
 inline PointFile read_any_points(const Context& context, const Source& source,
-                                 const ReadOptions& options) {
-  RawPoints file = read_raw_points(context, source, options);
-  if (options.skip_incomplete) {
+                                 const PointFile* known, const ReadOptions& options) {
+  RawPoints file;
+  read_raw_points(context, source, known != nullptr ? known->headings : Cells(), options, file);
+  if (options.skip_incomplete && file.points.size() > 0) {
     const Index skipped = keep_rows(file, [&](Index i) {
       const double* const row = &file.points(i, 0);
       return std::all_of(row, row + file.points.cols(),
@@ -178,8 +220,18 @@ inline PointFile read_any_points(const Context& context, const Source& source,
     });
     note_skipped_rows(skipped, file.points.rows(), file);
   }
-  if (options.standardize) {
-    standardize(file.points);
+  if (known != nullptr) {
+    require(file.table().cols() == known->table().cols(), "the number of coordinates is ",
+            file.table().cols(), ", and the known points have ", known->table().cols(),
+            "; to choose them, use ", remedy(options, "columns"));
+    file.means = known->means;
+    file.deviations = known->deviations;
+    if (file.means.size() > 0) standardize(file);
+  } else if (options.standardize) {
+    const ColumnSpread spread(file.points, 1);
+    file.means = spread.mean.cwiseProduct(spread.unit);
+    file.deviations = spread.deviation.cwiseProduct(spread.unit);
+    standardize(file);
     file.notes.emplace_back("Brought each coordinate to mean 0 and variance 1.");
   } else {
     doubt_scales(file, options);

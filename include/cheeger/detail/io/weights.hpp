@@ -17,7 +17,8 @@ namespace cheeger::detail {
 inline constexpr Node no_node = -1;
 
 /// Does to the weights what the options ask, and returns whether they asked for anything.
-inline bool reweigh(Arcs& arcs, Index nodes, const ReadOptions& options, Remarks& remarks) {
+inline bool reweigh(const Context& context, Arcs& arcs, const ReadOptions& options,
+                    GraphFile& file) {
   const bool distances = options.distances.value_or(false);
   if (distances && (arcs.weights.empty() || options.unweighted)) {
     fail(remedy(options, "distances"), " needs a number for each edge, and none was read");
@@ -31,14 +32,15 @@ inline bool reweigh(Arcs& arcs, Index nodes, const ReadOptions& options, Remarks
     weight = options.unweighted && weight != 0 ? 1 : std::abs(weight);
   }
   if (negative > 0 && options.negative != Negative::refuse) {
-    remarks.notes.push_back(
+    file.notes.push_back(
         message(options.negative == Negative::drop ? "Dropped " : "Took the size of ", negative,
                 negative == 1 ? " negative entry." : " negative entries."));
   }
   if (distances) {
-    arcs = affinities_of(arcs, nodes);
-    remarks.notes.push_back(message("The numbers are distances, so each node was joined to its ",
-                                    nearest_by_distance, " nearest."));
+    const Csr pairs = longest_arcs(context, file.names.size(), arcs);
+    arcs = affinities_of(pairs);
+    tabulate_distances(pairs, file.distances);
+    file.notes.emplace_back("The numbers are distances, so each node is joined to its nearest.");
   }
   return true;
 }

@@ -9,7 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include <cheeger/detail/neighbours/neighbours.hpp>
+#include <cheeger/detail/core/finite.hpp>
+#include <cheeger/detail/graph/labels.hpp>
+#include <cheeger/detail/neighbours/collectors.hpp>
 #include <cheeger/graph.hpp>
 
 namespace cheeger::detail {
@@ -29,13 +31,13 @@ inline double gaussian_weight(double squared_distance, double scale, double othe
   return std::exp(-std::min(2 * squared_distance / (scale * other_scale), largest_exponent));
 }
 
-/// Each distinct point's scale in the frame: 2σ, or its own (Zelnik-Manor and Perona, 2004).
-inline Buffer<double> scales_of(const Context& context, const NearestLists& lists,
-                                const PointIndex& index, std::optional<double> sigma) {
+/// Each point's scale: 2σ times 2^exponent, or its own (Zelnik-Manor and Perona, 2004).
+inline Buffer<double> scales_of(const Context& context, const NearestLists& lists, Index points,
+                                std::optional<double> sigma = {}, int exponent = 0) {
   require(is_above(sigma.value_or(1), 0), "sigma is ", sigma.value_or(1), "; it must be above 0");
-  Buffer<double> scales(index.size());
-  const double fixed = std::ldexp(2 * sigma.value_or(0), index.frame().exponent);
-  parallel_for(context, index.size(), light_grain,
+  Buffer<double> scales(points);
+  const double fixed = std::ldexp(2 * sigma.value_or(0), exponent);
+  parallel_for(context, points, light_grain,
                [&](Index point) { scales[point] = sigma ? fixed : local_scale(lists, point); });
   return scales;
 }
@@ -94,11 +96,20 @@ Graph graph_of_lists(const Context& context, const NearestLists& lists, Index no
     }
     for (const Node slot : listed_in[node]) {
       const Node other = slot / static_cast<Node>(lists.count);
-      const bool both_ways = std::find(own.begin(), own.end(), other) != own.end();
-      if (both_ways == mutual) row.emplace_back(other, lists.distances[slot]);
+      const Index place = std::find(own.begin(), own.end(), other) - own.begin();
+      if (place == lists.count) {
+        if (!mutual) row.emplace_back(other, lists.distances[slot]);
+        continue;
+      }
+      // Two searches may have found different paths.
+      const double shorter =
+          std::min(lists.distances[slot], lists.distances[node * lists.count + place]);
+      (mutual ? row.emplace_back(other, 0) : row[place]).second = shorter;
     }
   };
-  return graph_of_rows(context, nodes, list, weigh);
+  return graph_of_rows(context, nodes, list, [&](Index a, Index b, double squared) {
+    return squared < lists.horizon ? weigh(a, b, squared) : 0;
+  });
 }
 
 }  // namespace cheeger::detail

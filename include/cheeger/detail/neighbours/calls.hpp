@@ -3,13 +3,43 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <memory>
 #include <utility>
 
 #include <cheeger/detail/neighbours/affinity.hpp>
+#include <cheeger/detail/neighbours/dense_space.hpp>
+#include <cheeger/detail/neighbours/distance_space.hpp>
+#include <cheeger/detail/neighbours/neighbours.hpp>
 #include <cheeger/detail/neighbours/pixel_graph.hpp>
+#include <cheeger/detail/neighbours/sparse_space.hpp>
 #include <cheeger/neighbours.hpp>
 
 namespace cheeger {
+namespace detail {
+
+inline void require_recall(double recall) {
+  require(is_above(recall, 0) && recall <= 1, "recall is ", recall,
+          "; it must be above 0 and at most 1");
+}
+
+CHEEGER_API SearchedTable open_table(const Context& context, const PointsRef& points,
+                                     SpaceOptions options, Labels groups) {
+  require_recall(options.recall);
+  require(points.rows() > 0 && points.cols() > 0, "there are no points: the table is ",
+          points.rows(), " by ", points.cols());
+  options.metric = metric_for(points, options.metric);
+  SearchedTable table{std::move(groups)};
+  if (options.metric == Metric::precomputed) {
+    table.space = std::make_shared<DistanceSpace>(context, points, table.point_of);
+  } else if (points.is_mostly_zeros()) {
+    table.space = std::make_shared<SparseSpace>(context, points, options, table.point_of);
+  } else {
+    table.space = std::make_shared<DenseSpace>(context, points, options, table.point_of);
+  }
+  return table;
+}
+
+}  // namespace detail
 
 CHEEGER_API std::string_view name_of(Search search) {
   constexpr std::array<std::string_view, 4> names{"automatic", "tree", "exact", "approximate"};
@@ -21,7 +51,7 @@ CHEEGER_API Neighbours nearest_neighbours(const PointsRef& points, int count,
   using namespace detail;
   const Context context(options.run);
   SearchedTable near =
-      search_table(context, points, count, options.metric, options.search, options.recall);
+      search_table(context, points, count, {options.metric, options.search, options.recall});
   const NearestLists lists =
       lists_of_rows(context, std::move(near.found.lists), near.point_of, count);
 
@@ -30,9 +60,10 @@ CHEEGER_API Neighbours nearest_neighbours(const PointsRef& points, int count,
       .distances = RowMatrix<double>(points.rows(), lists.count),
       .search = near.found.search,
       .recall = near.found.recall};
+  const Metric metric = metric_for(points, options.metric);
   parallel_for(context, result.distances.size(), light_grain, [&](Index slot) {
     result.distances(slot) =
-        metric_distance(lists.distances[slot], near.index->frame(), options.metric);
+        metric_distance(lists.distances[slot], near.space->exponent(), lists.horizon, metric);
   });
   return result;
 }
@@ -42,8 +73,9 @@ CHEEGER_API NeighbourGraph neighbour_graph(const PointsRef& points, int count,
   using namespace detail;
   const Context context(options.run);
   SearchedTable near =
-      search_table(context, points, count, options.metric, options.search, options.recall);
-  const Buffer<double> scales = scales_of(context, near.found.lists, *near.index, options.sigma);
+      search_table(context, points, count, {options.metric, options.search, options.recall});
+  const Buffer<double> scales = scales_of(context, near.found.lists, near.space->size(),
+                                          options.sigma, near.space->exponent());
   const NearestLists lists =
       lists_of_rows(context, std::move(near.found.lists), near.point_of, count);
   const auto weigh = [&](Index a, Index b, double distance) {
@@ -58,15 +90,19 @@ CHEEGER_API Graph radius_graph(const PointsRef& points, double radius,
   using namespace detail;
   const Context context(options.run);
   require(is_at_least(radius, 0), "the radius is ", radius, "; it must be 0 or more");
-  PointSet set(context, points, options.metric);
-  const Labels point_of = set.drop_copies(context);
+  require_recall(options.recall);
+  const Metric metric = metric_for(points, options.metric);
+  require(metric != Metric::precomputed, "this graph needs coordinates, and not distances");
+  PointSet set(context, points, metric);
+  const Labels point_of = set.find_copies(context);
+  set.keep_firsts(point_of);
   const Groups copies(as_span(point_of), set.rows());
   PointIndex index(context, set, options.search, options.recall);
-  const double length = options.metric == Metric::cosine ? std::sqrt(2 * radius) : radius;
+  const double length = metric == Metric::cosine ? std::sqrt(2 * radius) : radius;
   const RadiusLists lists = index.within(context, set, length, copies);
   const Buffer<double> scales = scales_of(
       context, index.nearest_others(context, set, options.sigma ? 0 : usual_neighbours).lists,
-      index, options.sigma);
+      index.size(), options.sigma, index.frame().exponent);
   const auto list = [&](Index node, DistanceRow& row) {
     for (const auto& [point, distance] : lists.found[point_of[node]]) {
       for (const Node copy : copies[point]) {

@@ -34,6 +34,8 @@ struct NearestLists {
   Buffer<double> distances;  ///< Squared.
   /// Where queries and targets are the same points: one never lists another of its own group.
   std::span<const Node> group;
+  /// Targets this far off or farther only fill up a list. Nothing relates them to the query.
+  double horizon = std::numeric_limits<double>::max();
 
   NearestLists() = default;
   NearestLists(const Context& context, Index queries, Index neighbours,
@@ -73,6 +75,19 @@ struct NearestLists {
     while (slot > 0 && beats(slot - 1)) make_room();
     listed[slot] = target;
     listed_at[slot] = distance;
+  }
+
+  /// Offers a target that may be listed already, and keeps the shorter of its distances.
+  void improve(Index query, Node target, double distance) {
+    if (distance > bound(query)) return;
+    Index slot = std::find(of(query).begin(), of(query).end(), target) - of(query).begin();
+    if (slot == count) return offer(query, target, distance);
+    slot += query * count;
+    distances[slot] = std::min(distances[slot], distance);
+    for (; slot > query * count && distances[slot] < distances[slot - 1]; --slot) {
+      std::swap(distances[slot], distances[slot - 1]);
+      std::swap(targets[slot], targets[slot - 1]);
+    }
   }
 };
 

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <memory>
+#include <limits>
 #include <utility>
 
-#include <cheeger/detail/graph/labels.hpp>
-#include <cheeger/detail/neighbours/point_index.hpp>
+#include <cheeger/detail/neighbours/space.hpp>
 
 namespace cheeger::detail {
 
@@ -18,6 +17,7 @@ inline NearestLists lists_of_rows(const Context& context, NearestLists distinct,
   count = std::min(count, point_of.size() - 1);
   if (copies.count() == point_of.size() && count == distinct.count) return distinct;
   NearestLists lists(context, point_of.size(), count);
+  lists.horizon = distinct.horizon;
   parallel_for(context, point_of.size(), 1024, [&](Index row) {
     const auto offer_copies = [&](Node point, double distance) {
       for (const Node copy :
@@ -35,29 +35,19 @@ inline NearestLists lists_of_rows(const Context& context, NearestLists distinct,
   return lists;
 }
 
-inline void require_neighbour_count(Index count) {
-  require(count >= 1, "the number of neighbours is ", count, "; it must be at least 1");
-}
-
-/// A table's distinct points, ready to be searched, and their neighbours.
-struct SearchedTable {
-  Labels point_of;  ///< For each row.
-  std::shared_ptr<PointIndex> index;
-  Found found;
-};
-
 inline SearchedTable search_table(const Context& context, const PointsRef& points, int count,
-                                  Metric metric, Search search, double recall) {
+                                  const SpaceOptions& options) {
   require_neighbour_count(count);
-  PointSet set(context, points, metric);
-  Labels point_of = set.drop_copies(context);
-  auto index = std::make_shared<PointIndex>(context, set, search, recall);
-  return {std::move(point_of), index, index->nearest_others(context, set, count)};
+  SearchedTable table = open_table(context, points, options);
+  table.found = table.space->nearest_others(context, count);
+  return table;
 }
 
-/// A squared distance in a frame, as a distance under the metric.
-inline double metric_distance(double squared, const Frame& frame, Metric metric) {
-  const double length = std::ldexp(std::sqrt(squared), -frame.exponent);
+/// A squared distance of a space, as a distance under the metric.
+inline double metric_distance(double squared, int exponent, double horizon, Metric metric) {
+  if (metric == Metric::precomputed && squared >= horizon)
+    return std::numeric_limits<double>::infinity();
+  const double length = std::ldexp(std::sqrt(squared), -exponent);
   return metric == Metric::cosine ? length * length / 2 : length;
 }
 

@@ -17,20 +17,11 @@ namespace cheeger::detail {
 
 inline constexpr Index most_tree_dimensions = 6;
 
-/// A search's result, in the index's frame.
-struct Found {
-  NearestLists lists;
-  Search search = Search::exact;
-  double recall = 1;
-};
-
 class PointIndex {
  public:
   template <class Points>
   PointIndex(const Context& context, const Points& points, Search search, double recall)
       : frame_(frame_of(context, points)), search_(search), recall_(recall) {
-    require(is_above(recall, 0) && recall <= 1, "recall is ", recall,
-            "; it must be above 0 and at most 1");
     if (search == Search::automatic && points.cols() <= most_tree_dimensions)
       search_ = Search::tree;
     context.report("neighbours", 0);

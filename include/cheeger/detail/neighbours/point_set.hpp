@@ -10,9 +10,30 @@
 
 #include <cheeger/detail/graph/labels.hpp>
 #include <cheeger/detail/kmeans/input.hpp>
-#include <cheeger/neighbours.hpp>
+#include <cheeger/detail/neighbours/space.hpp>
 
 namespace cheeger::detail {
+
+inline void require_coordinate(double value, Index row, Index column) {
+  require(is_finite(value), "the coordinate in row ", row, ", column ", column,
+          " is not a finite number");
+}
+
+/// A number for each row, by first appearance, which it shares with those that are `equal(a, b)`.
+template <class Equal>
+Labels number_equal_rows(const Buffer<std::uint64_t>& hashes, const Equal& equal) {
+  const std::uint64_t mask = std::bit_ceil(2 * hashes.size()) - 1;
+  Buffer<Node> slots(mask + 1, -1);
+  Labels point_of(hashes.size());
+  for (Node i = 0, points = 0; i < point_of.size(); ++i) {
+    std::uint64_t slot = hashes[i] & mask;
+    while (slots[slot] >= 0 && (hashes[slots[slot]] != hashes[i] || !equal(slots[slot], i)))
+      slot = (slot + 1) & mask;
+    if (slots[slot] < 0) slots[slot] = i;
+    point_of[i] = slots[slot] == i ? points++ : point_of[slots[slot]];
+  }
+  return point_of;
+}
 
 /// Refers to `table`, and reads like one.
 template <class Table>
@@ -35,35 +56,20 @@ class PointSet {
     return largest_.empty() ? value : value / largest_[row] * inverse_length_[row];
   }
 
-  /// Keeps the first of each set of equal points. Returns, for each row of the table, its point.
-  Labels drop_copies(const Context& context) {
+  /// For each row of the table, its point.
+  [[nodiscard]] Labels find_copies(const Context& context) const {
     Buffer<std::uint64_t> hashes(rows());
     parallel_for(context, rows(), row_grain(cols()),
                  [&](Index i) { hashes[i] = hash_row(*this, i); });
-    const auto equal = [&](Index a, Index b) {
-      if (hashes[a] != hashes[b]) return false;
+    return number_equal_rows(hashes, [&](Index a, Index b) {
       Index j = 0;
       while (j < cols() && (*this)(a, j) == (*this)(b, j)) ++j;
       return j == cols();
-    };
-    const std::uint64_t mask = std::bit_ceil(2 * hashes.size()) - 1;
-    Buffer<Node> slots(mask + 1, -1);
-    Buffer<Node> firsts;
-    Labels point_of(rows());
-    for (Node i = 0; i < rows(); ++i) {
-      std::uint64_t slot = hashes[i] & mask;
-      while (slots[slot] >= 0 && !equal(slots[slot], i)) slot = (slot + 1) & mask;
-      if (slots[slot] >= 0) {
-        point_of[i] = point_of[slots[slot]];
-      } else {
-        slots[slot] = i;
-        point_of[i] = static_cast<int>(firsts.size());
-        firsts.push_back(i);
-      }
-    }
-    chosen_ = std::move(firsts);
-    return point_of;
+    });
   }
+
+  /// From here on, each point is its first row.
+  void keep_firsts(const Labels& point_of) { chosen_ = first_rows(point_of); }
 
   /// Renumbers the points so that nearby ones mostly have nearby numbers, which suits the caches
   /// from here on: by Morton's order, on a grid of quantiles. Updates `point_of`.

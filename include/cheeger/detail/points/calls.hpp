@@ -11,14 +11,24 @@ CHEEGER_API PointClustering cluster_points(const PointsRef& points, int k,
                                            const PointOptions& options) {
   const detail::Context context(detail::run_of(options));
   detail::SearchedTable table = search_points(context, points, {k, k}, options);
-  return cluster_table(context, table, {k, k}, false, options);
+  return cluster_table(context, points, table, {k, k}, false, options);
 }
 
 CHEEGER_API PointClustering cluster_points(const PointsRef& points, KRange range,
                                            const PointOptions& options) {
   const detail::Context context(detail::run_of(options));
   detail::SearchedTable table = search_points(context, points, range, options);
-  return cluster_table(context, table, range, true, options);
+  return cluster_table(context, points, table, range, true, options);
+}
+
+CHEEGER_API Confidence point_confidence(const PointsRef& points, const Labels& labels,
+                                        const PointOptions& options) {
+  detail::require_label_count(labels, points);
+  const RunControl run = detail::run_of(options);
+  const NeighbourGraph near = neighbour_graph(
+      points, options.neighbours != 0 ? options.neighbours : detail::default_neighbours,
+      {.metric = options.metric, .search = options.search, .recall = options.recall, .run = run});
+  return label_confidence(near.graph, labels, run);
 }
 
 CHEEGER_API PointModel::PointModel(const PointsRef& points, int k, const PointOptions& options)
@@ -27,6 +37,13 @@ CHEEGER_API PointModel::PointModel(const PointsRef& points, int k, const PointOp
 CHEEGER_API PointModel::PointModel(const PointsRef& points, KRange range,
                                    const PointOptions& options)
     : fitted_(std::make_shared<detail::FittedModel>(points, range, true, options)) {}
+
+CHEEGER_API PointModel PointModel::from_labels(const PointsRef& points, const Labels& labels,
+                                               const PointOptions& options) {
+  PointModel model;
+  model.fitted_ = std::make_shared<detail::FittedModel>(points, labels, options);
+  return model;
+}
 
 CHEEGER_API const PointClustering& PointModel::clustering() const { return fitted_->clustering(); }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <cheeger/cluster_points.hpp>
+#include <cheeger/detail/kmeans/input.hpp>
 #include <cheeger/detail/points/islands.hpp>
 #include <cheeger/detail/points/near_copies.hpp>
 #include <cheeger/detail/points/point_graph.hpp>
@@ -23,55 +24,31 @@ inline RunControl run_of(const PointOptions& options) {
           own.cancel != nullptr ? own.cancel : other.cancel};
 }
 
-/// Fails early if there cannot be `range.min` clusters.
+/// Fails early if there cannot be `range.min` clusters. `groups` are as in `open_table`.
 inline SearchedTable search_points(const Context& context, const PointsRef& points, KRange range,
-                                   const PointOptions& options) {
+                                   const PointOptions& options, Labels groups = {}) {
   if (options.neighbours != 0) require_neighbour_count(options.neighbours);
   require(range.min >= 1, "k is ", range.min, "; it must be at least 1");
   require(range.min <= range.max, "the least k, ", range.min, ", is above the greatest, ",
           range.max);
-  PointSet set(context, points, options.metric);
-  SearchedTable table;
-  table.point_of = set.drop_copies(context);
-  require_distinct_points(range.min, set.rows());
   const bool textbook = options.clustering.textbook;
-  const bool outgrows_cache = set.rows() > 50000 && set.cols() <= most_tree_dimensions;
-  if (outgrows_cache && !textbook) set.sort_by_place(context, table.point_of);
-  table.index = std::make_shared<PointIndex>(context, set, options.search, options.recall);
+  SearchedTable table =
+      open_table(context, points, {options.metric, options.search, options.recall, !textbook},
+                 std::move(groups));
+  Space& space = *table.space;
+  require_distinct_points(range.min, space.size());
 
   // A point should find most of its neighbours in its own cluster.
-  const Index most = std::max<Index>(3, set.rows() / std::max(6, range.min) - 1);
+  const Index most = std::max<Index>(3, space.size() / std::max(6, range.min) - 1);
   const Index usual = std::min<Index>(most, textbook ? usual_neighbours : default_neighbours);
-  table.found = table.index->nearest_others(context, set,
-                                            options.neighbours > 0 ? options.neighbours : usual);
+  table.found = space.nearest_others(context, options.neighbours > 0 ? options.neighbours : usual);
   if (options.neighbours > 0 || textbook) return table;
-  const double dimension = intrinsic_dimension(table.found.lists, set.rows());
+  const double dimension = intrinsic_dimension(table.found.lists, space.size());
   const Index needed =
-      std::min(most, static_cast<Index>(neighbours_for_gaps(set.rows(), dimension)));
+      std::min(most, static_cast<Index>(neighbours_for_gaps(space.size(), dimension)));
   // A few more are not worth another search.
-  if (2 * needed > 3 * usual) table.found = table.index->nearest_others(context, set, needed);
+  if (2 * needed > 3 * usual) table.found = space.nearest_others(context, needed);
   return table;
-}
-
-/// A table of the first point of each group. Its `point_of` is for the rows behind `table`.
-inline SearchedTable search_firsts(const Context& context, const SearchedTable& table,
-                                   const Grouping& groups, KRange range,
-                                   const PointOptions& options) {
-  Eigen::MatrixXd firsts(groups.count, table.index->frame().origin.size());
-  table.index->with_rows([&](const auto& rows) {
-    for (Index point = rows.rows() - 1; point >= 0; --point) {
-      for (Index j = 0; j < firsts.cols(); ++j)
-        firsts(groups.labels[point], j) = rows.row(point)[j];
-    }
-  });
-  // The index holds the points as the metric sees them.
-  PointOptions plain = options;
-  plain.metric = Metric::euclidean;
-  SearchedTable result = search_points(context, firsts, range, plain);
-  Labels point_of = table.point_of;
-  for (int& point : point_of) point = result.point_of[groups.labels[point]];
-  result.point_of = std::move(point_of);
-  return result;
 }
 
 /// From the labels of the points to those of the rows, in whose order the clusters then come.
@@ -93,29 +70,30 @@ void spread_to_rows(const Labels& point_of, Result& result) {
 }
 
 /// Uses up the lists of `table`, whose memory the solver needs.
-inline PointClustering cluster_each_point(const Context& context, SearchedTable& table,
-                                          KRange range, bool choose_k,
+inline PointClustering cluster_each_point(const Context& context, const PointsRef& points,
+                                          SearchedTable& table, KRange range, bool choose_k,
                                           const PointOptions& options) {
-  const PointIndex& index = *table.index;
+  const Space& space = *table.space;
   const Labels& point_of = table.point_of;
-  Buffer<double> rows(index.size() < point_of.size() ? index.size() : 0, 0);
+  Buffer<double> rows(space.size() < point_of.size() ? space.size() : 0, 0);
   for (Index row = 0; !rows.empty() && row < point_of.size(); ++row) rows[point_of[row]] += 1;
-  const Graph graph = options.clustering.textbook
-                          ? plain_graph(context, table.found.lists, index)
-                          : point_graph(context, table.found.lists, index.size(), rows);
+  const bool sparse_rows = points.is_mostly_zeros() && options.metric != Metric::precomputed;
+  const Graph graph = options.clustering.textbook || sparse_rows
+                          ? plain_graph(context, table.found.lists, space.size())
+                          : point_graph(context, table.found.lists, space.size(), rows);
   table.found.lists = {};
   ClusterTask task{
       graph, range, choose_k, options.clustering, rows, [&](const Labels& labels, int k) {
-        return join_nearest(context, index, graph, labels, k);
+        return join_nearest(context, space, graph, labels, k);
       }};
   Clustering clustering = cluster_task(context, task);
   // Piles of copies that form no groups are the clusters themselves.
   const auto pile =
       static_cast<double>(std::max(least_pile, options.clustering.min_size.value_or(0)));
-  if (choose_k && clustering.k == 1 && index.size() > 1 && index.size() < many_near_copies &&
-      index.size() <= range.max && !rows.empty() &&
+  if (choose_k && clustering.k == 1 && space.size() > 1 && space.size() < many_near_copies &&
+      space.size() <= range.max && !rows.empty() &&
       *std::min_element(rows.begin(), rows.end()) >= pile) {
-    const auto k = static_cast<int>(index.size());
+    const auto k = static_cast<int>(space.size());
     task.range = {k, k};
     task.choose_k = false;
     clustering = cluster_task(context, task);
@@ -124,7 +102,7 @@ inline PointClustering cluster_each_point(const Context& context, SearchedTable&
   }
 
   PointClustering result{std::move(clustering), table.found.search, table.found.recall,
-                         index.size(), graph.edges()};
+                         space.size(), graph.edges()};
   spread_to_rows(point_of, result);
   for (Level& level : result.levels) spread_to_rows(point_of, level);
   if (options.clustering.keep_embedding) {
@@ -133,7 +111,7 @@ inline PointClustering cluster_each_point(const Context& context, SearchedTable&
     for (Index row = 0; row < point_of.size(); ++row)
       result.embedding.row(row) = of_points.row(point_of[row]);
   }
-  std::vector<bool> is_stray(index.size());
+  std::vector<bool> is_stray(space.size());
   for (const Node point : std::exchange(result.strays, {})) is_stray[point] = true;
   for (Node row = 0; row < point_of.size(); ++row) {
     if (is_stray[point_of[row]]) result.strays.push_back(row);
@@ -141,22 +119,26 @@ inline PointClustering cluster_each_point(const Context& context, SearchedTable&
   return result;
 }
 
-inline PointClustering cluster_table(const Context& context, SearchedTable& table, KRange range,
-                                     bool choose_k, const PointOptions& options) {
-  const Index distinct = table.index->size();
+inline PointClustering cluster_table(const Context& context, const PointsRef& points,
+                                     SearchedTable& table, KRange range, bool choose_k,
+                                     const PointOptions& options) {
+  const Index distinct = table.space->size();
   const NearCopies copies =
       options.clustering.textbook
           ? NearCopies()
-          : group_near_copies(context, *table.index, table.found.lists, range.min);
+          : group_near_copies(context, *table.space, table.found.lists, range.min);
   const Index count = copies.groups.count;
   if (count == distinct || count < range.min)
-    return cluster_each_point(context, table, range, choose_k, options);
-  SearchedTable firsts = search_firsts(context, table, copies.groups, range, options);
-  PointClustering result = cluster_each_point(context, firsts, range, choose_k, options);
+    return cluster_each_point(context, points, table, range, choose_k, options);
+  Labels group_of = table.point_of;
+  for (int& group : group_of) group = copies.groups.labels[group];
+  number_by_first_appearance(group_of);
+  SearchedTable firsts = search_points(context, points, range, options, std::move(group_of));
+  PointClustering result = cluster_each_point(context, points, firsts, range, choose_k, options);
   // Large sets that form no clear groups are the clusters themselves.
   const bool grouped = result.verdict == Verdict::clear || result.verdict == Verdict::separate;
   if (choose_k && copies.are_most && !grouped && distinct >= least_pile * count)
-    return cluster_each_point(context, table, range, choose_k, options);
+    return cluster_each_point(context, points, table, range, choose_k, options);
   result.near_copies = distinct - result.distinct_points;
   result.distinct_points = distinct;
   return result;

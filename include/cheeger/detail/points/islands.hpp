@@ -9,7 +9,7 @@
 
 #include <cheeger/detail/cluster/task.hpp>
 #include <cheeger/detail/graph/components.hpp>
-#include <cheeger/detail/neighbours/point_index.hpp>
+#include <cheeger/detail/neighbours/space.hpp>
 
 namespace cheeger::detail {
 
@@ -34,7 +34,7 @@ struct Bridge {
 
 /// A spanning tree of the islands, shortest bridge first, by Borůvka's algorithm. A large island
 /// looks for its neighbours from a sample of its points.
-inline std::vector<Bridge> spanning_bridges(const Context& context, const PointIndex& index,
+inline std::vector<Bridge> spanning_bridges(const Context& context, const Space& space,
                                             const Islands& islands, bool cores_are_one) {
   DisjointSets sets(context, islands.count());
   Index apart = islands.count();
@@ -46,9 +46,9 @@ inline std::vector<Bridge> spanning_bridges(const Context& context, const PointI
     sets.join(mainland, island);
   }
   std::vector<Bridge> bridges;
-  Buffer<Node> set_of(index.size());
+  Buffer<Node> set_of(space.size());
   while (apart > 1) {
-    for (Index point = 0; point < index.size(); ++point)
+    for (Index point = 0; point < space.size(); ++point)
       set_of[point] = sets.root(islands.of_point[point]);
     const Groups members(set_of, islands.count());
     std::vector<Node> asking;
@@ -58,7 +58,7 @@ inline std::vector<Bridge> spanning_bridges(const Context& context, const PointI
       const Index count = std::min(size, 1 + 1024 / apart);
       for (Index s = 0; s < count; ++s) asking.push_back(members[set][s * size / count]);
     }
-    const NearestLists nearest = index.nearest_outside(without_progress(context), asking, set_of);
+    const NearestLists nearest = space.nearest_outside(without_progress(context), asking, set_of);
     std::vector<Bridge> offers;
     offers.reserve(asking.size());
     for (const Node point : asking) {
@@ -84,7 +84,7 @@ inline std::vector<Bridge> spanning_bridges(const Context& context, const PointI
 
 /// Makes k clusters by single linkage, from labels that have k or more. Each component of strays
 /// joins the nearest.
-inline Labels join_nearest(const Context& context, const PointIndex& index, const Graph& graph,
+inline Labels join_nearest(const Context& context, const Space& space, const Graph& graph,
                            const Labels& labels, Index k) {
   Index clusters = labels.maxCoeff() + 1;
   if (clusters == k && labels.minCoeff() != stray) return labels;
@@ -98,7 +98,7 @@ inline Labels join_nearest(const Context& context, const PointIndex& index, cons
   std::vector<bool> has_core = islands.is_core;
   DisjointSets sets(context, islands.count());
   // With only k cores, no bridge between them could be used.
-  for (const Bridge& bridge : spanning_bridges(context, index, islands, clusters == k)) {
+  for (const Bridge& bridge : spanning_bridges(context, space, islands, clusters == k)) {
     const Node near = sets.root(islands.of_point[bridge.from]);
     const Node far = sets.root(islands.of_point[bridge.to]);
     const bool from = has_core[near];

@@ -9,7 +9,7 @@
 #include <cheeger/detail/cluster/constants.hpp>
 #include <cheeger/detail/cluster/grouping.hpp>
 #include <cheeger/detail/graph/components.hpp>
-#include <cheeger/detail/neighbours/point_index.hpp>
+#include <cheeger/detail/neighbours/space.hpp>
 
 namespace cheeger::detail {
 
@@ -21,9 +21,9 @@ struct NearCopies {
 /// A set of near-copies holds at most a tenth of the points, and all else lies `near_copy_ratio`
 /// times farther off than it is wide. One that lies apart from the other points is a tight cluster,
 /// and stays as it is.
-inline NearCopies group_near_copies(const Context& context, const PointIndex& index,
+inline NearCopies group_near_copies(const Context& context, const Space& space,
                                     const NearestLists& lists, Index least_k) {
-  const Index n = index.size();
+  const Index n = space.size();
   constexpr double leap = near_copy_ratio * near_copy_ratio;
   constexpr Index most_share = 10;
   // Fewer lie close together by chance, and do no harm.
@@ -52,18 +52,14 @@ inline NearCopies group_near_copies(const Context& context, const PointIndex& in
     if (sizes[point] >= fewest && most_share * sizes[point] <= n) firsts.push_back(point);
   }
   const NearestLists outside =
-      index.nearest_outside(without_progress(context), firsts, as_span(set_of));
+      space.nearest_outside(without_progress(context), firsts, as_span(set_of));
   std::vector<bool> is_copy(n);
   for (const Node first : firsts) is_copy[first] = true;
-  index.with_rows([&](const auto& rows) {
-    for (Index point = 0; point < n; ++point) {
-      const Node first = set_of[point];
-      if (is_copy[first] &&
-          leap * (rows.matrix().row(point) - rows.matrix().row(first)).squaredNorm() >
-              outside.distances[first])
-        is_copy[first] = false;
-    }
-  });
+  for (Node point = 0; point < n; ++point) {
+    const Node first = set_of[point];
+    if (is_copy[first] && leap * space.squared_distance(point, first) > outside.distances[first])
+      is_copy[first] = false;
+  }
   std::erase_if(firsts, [&](Node first) { return !is_copy[first]; });
   std::vector<double> others;
   for (Node point = 0; !firsts.empty() && point < n; ++point) {

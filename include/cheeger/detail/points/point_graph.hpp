@@ -77,11 +77,11 @@ inline Graph point_graph(const Context& context, const NearestLists& lists, Inde
   });
 }
 
-/// For the textbook algorithm: locally scaled weights, and no more.
-inline Graph plain_graph(const Context& context, const NearestLists& lists,
-                         const PointIndex& index) {
-  const Buffer<double> scales = scales_of(context, lists, index, {});
-  return graph_of_lists(context, lists, index.size(), false, [&](Index a, Index b, double squared) {
+/// Locally scaled weights, and no more: for the textbook algorithm, and for sparse rows. Those lie
+/// about equally far from each other, so neither density nor mutual neighbours mark their borders.
+inline Graph plain_graph(const Context& context, const NearestLists& lists, Index count) {
+  const Buffer<double> scales = scales_of(context, lists, count);
+  return graph_of_lists(context, lists, count, false, [&](Index a, Index b, double squared) {
     return gaussian_weight(squared, scales[a], scales[b]);
   });
 }
