@@ -1,4 +1,8 @@
 add_subdirectory(cli)
+if(TARGET cheeger::petsc)
+  add_executable(cluster_petsc EXCLUDE_FROM_ALL petsc/cluster_petsc.cpp)
+  target_link_libraries(cluster_petsc PRIVATE cheeger::petsc cheeger::compiled)
+endif()
 
 find_path(STB_INCLUDE_DIR stb/stb_image.h)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)

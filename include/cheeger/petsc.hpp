@@ -87,8 +87,8 @@ struct SweepCut {
 };
 
 /// The best prefix of the nodes in the order of the Fiedler vector, with the bounds of Cheeger's
-/// inequality: what `cheeger::sweep_cut` gives with `textbook` set. A graph in pieces is cut between
-/// its largest component and the rest. It costs two eigenpairs and a distributed sort.
+/// inequality: what `cheeger::sweep_cut` gives with `textbook` set. A graph in pieces is cut
+/// between its largest component and the rest. It costs two eigenpairs and a distributed sort.
 /// @throws InputError for a bad graph, or one of fewer than two nodes.
 inline SweepCut sweep_cut(Mat adjacency, const CutOptions& options = {});
 

@@ -14,7 +14,8 @@ namespace cheeger::detail::petsc {
 
 inline constexpr int no_label = -1;
 
-/// How many of the components, largest first, are not small; more if those leave k clusters no room.
+/// How many of the components, largest first, are not small; more if those leave k clusters no
+/// room.
 inline Index count_large(const std::vector<Component>& components, int k) {
   Index count = 0;
   for (Index nodes = 0; count < std::ssize(components); nodes += components[count++].size) {
@@ -35,10 +36,11 @@ inline std::vector<int> share_clusters(const std::vector<Component>& components,
       return spectra[c].pairs.values[shares[c]] - spectra[c].pairs.values[0];
     };
     for (std::size_t c = 0; c < spectra.size(); ++c) {
-      if (shares[c] < spectra[c].pairs.values.size() && (!best || split(c) < split(*best))) best = c;
+      if (shares[c] < spectra[c].pairs.values.size() && (!best || split(c) < split(*best)))
+        best = c;
     }
-    const bool has_next =
-        shares.size() < components.size() && static_cast<double>(components[shares.size()].size) >= usual_min_size;
+    const bool has_next = shares.size() < components.size() &&
+                          static_cast<double>(components[shares.size()].size) >= usual_min_size;
     if (has_next && spectra[*best].pairs.values[shares[*best]] >= spectra[*best].noise) {
       shares.push_back(1);
     } else {
@@ -61,7 +63,8 @@ inline void place_strays(const LocalGraph& graph, const AllComponents& component
   double total = level + std::reduce(room.begin(), room.end());
   if (total == 0) return;
   double filled = 0;
-  for (const Index c : decreasing_order(room)) level = std::min(level, (total -= room[c]) / ++filled);
+  for (const Index c : decreasing_order(room))
+    level = std::min(level, (total -= room[c]) / ++filled);
   for (double& own : room) own = std::max(0.0, own + level);
   std::partial_sum(room.begin(), room.end(), room.begin());
 
@@ -106,9 +109,9 @@ inline cheeger::petsc::Clustering clusters_of(const LocalGraph& graph, int k,
     if (shares[c] == 1) continue;
     std::optional<LocalGraph> storage;
     const LocalGraph& part = all.graph(components[c], storage);
-    result.labels(members) += options.regularization
-                                  ? spectra[c].labels(part, shares[c], options.run.seed)
-                                  : clusters_without_fringe(part, shares[c], spectra[c], options.run);
+    result.labels(members) +=
+        options.regularization ? spectra[c].labels(part, shares[c], options.run.seed)
+                               : clusters_without_fringe(part, shares[c], spectra[c], options.run);
   }
   for (const RoughSpectrum& spectrum : spectra) {
     result.converged = result.converged && spectrum.pairs.converged;

@@ -23,7 +23,7 @@ struct RoughSpectrum {
                 const cheeger::petsc::RunControl& run)
       : share(share) {
     // Any looser, and vectors of noise could pass before a weak cluster has grown out of the start.
-    const Accuracy accuracy{.tolerance = knob("-rough", 0.01), .measures_from_one = true};
+    const Accuracy accuracy{.tolerance = 0.01, .measures_from_one = true};
     const ScaledLaplacian laplacian(graph, true, share * graph.mean_degree());
     pairs = lowest_pairs(laplacian, share > 0 ? k + fading_vectors + 1 : k, accuracy, run);
     // The semicircle law fails for meshes and near-trees, and a cut this narrow is worth having.

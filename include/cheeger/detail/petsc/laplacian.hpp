@@ -23,8 +23,11 @@ class ScaledLaplacian {
   /// No eigenvalue is larger.
   [[nodiscard]] double top() const { return top_; }
 
-  /// How far the stored matrix may lie from the true one.
-  [[nodiscard]] double resolution() const { return lift * top_; }
+  /// Rounding may leave a residual of this size.
+  [[nodiscard]] double resolution() const {
+    constexpr double share = 1e-13;
+    return share * top_;
+  }
 
   [[nodiscard]] double mean_diagonal() const { return normalized_ ? 1 : graph_.mean_degree(); }
 
@@ -39,7 +42,7 @@ class ScaledLaplacian {
       graph_.rows.for_each_neighbour(i, [&](Node v, double weight) {
         add(graph_.global(v), -weight * (scales[i] * scales[v]));
       });
-      add(graph_.first + i, (1 + lift) * (normalized_ ? 1 : graph_.rows.degrees[i] + tau_));
+      add(graph_.first + i, normalized_ ? 1 : graph_.rows.degrees[i] + tau_);
     };
     OwnedMat matrix = matrix_from_rows(graph_.ranks.comm(), graph_.first, graph_.own, row);
     check(MatSetOption(matrix, MAT_SPD, PETSC_TRUE));
@@ -71,9 +74,6 @@ class ScaledLaplacian {
   }
 
  private:
-  /// The share by which the stored diagonal is too large, so that no coarse matrix is singular.
-  static constexpr double lift = 1e-13;
-
   const LocalGraph& graph_;
   bool normalized_;
   double tau_;

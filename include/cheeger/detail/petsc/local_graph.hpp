@@ -13,10 +13,11 @@ namespace cheeger::detail::petsc {
 struct LocalGraph {
   Ranks ranks;
   Index own;
-  Index first;  ///< The global number of its first node.
-  Index nodes;  ///< On all ranks.
-  double unit;  ///< The weights are multiples of it, so that no sum overflows.
-  Csr rows;     ///< Of its own nodes, by local numbers.
+  Index first;    ///< The global number of its first node.
+  Index nodes;    ///< On all ranks.
+  double unit;    ///< The weights are multiples of it, so that no sum overflows.
+  bool weighted;  ///< On any rank: one without entries cannot tell from its rows.
+  Csr rows;       ///< Of its own nodes, by local numbers.
   Links ghosts;
 
   /// `row(i, add)` calls `add(global number, weight)` for each neighbour of own node i.
@@ -27,6 +28,7 @@ struct LocalGraph {
         first(ranks.sum_before(own)),
         nodes(ranks.sum(own)),
         unit(unit),
+        weighted(weighted),
         ghosts(ranks, own, count_entries(row)) {
     rows.allocate_rows(weighted);
     for (Index i = 0, entry = 0; i < own; ++i) {
@@ -49,7 +51,9 @@ struct LocalGraph {
     return {rows.degrees.data(), own};
   }
 
-  [[nodiscard]] double mean_degree() const { return ranks.sum(rows.volume()) / static_cast<double>(nodes); }
+  [[nodiscard]] double mean_degree() const {
+    return ranks.sum(rows.volume()) / static_cast<double>(nodes);
+  }
 
   /// The mean number of neighbours.
   [[nodiscard]] double mean_row_size() const {
@@ -88,7 +92,7 @@ inline LocalGraph subgraph(const LocalGraph& graph, const std::vector<Node>& mem
   Index next = graph.ranks.sum_before(std::ssize(members));
   for (const Node member : members) numbers[member] = next++;
   numbers = graph.with_ghosts(numbers);
-  return {graph.ranks, std::ssize(members), graph.unit, graph.rows.weighted(),
+  return {graph.ranks, std::ssize(members), graph.unit, graph.weighted,
           [&](Index i, const auto& add) {
             graph.rows.for_each_neighbour(members[i],
                                           [&](Node v, double weight) { add(numbers[v], weight); });

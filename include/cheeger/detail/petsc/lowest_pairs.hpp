@@ -34,7 +34,7 @@ inline std::optional<double> take_pairs(const ScaledLaplacian& laplacian, Accura
     const auto [value, residual] = laplacian.quotient(pairs.vectors.col(c));
     pairs.values[c] = value;
     pairs.errors[c] = pairs.residuals[c] = residual;
-    // The solver's own residuals were those of the stored matrix.
+    // The solver's own residuals differ from these by rounding.
     const double floor = laplacian.resolution();
     if (!is_finite(residual) || accuracy.error(value, residual - floor, floor) > accuracy.tolerance)
       lowest_short = value;
@@ -58,7 +58,7 @@ inline Eigenpairs lowest_pairs(const ScaledLaplacian& laplacian, Index count, Ac
   // Guard vectors keep the last wanted ones from converging slowly where there is no gap.
   const Index width = wanted + std::max<Index>(2, wanted / 4);
   Eigen::MatrixXd block = random_block(graph, width, run.seed);
-  Solver solver(laplacian, accuracy);
+  Solver solver(laplacian, accuracy, run.prefix);
   constexpr Index nodes_for_each_vector = 5;  // SLEPc's LOBPCG refuses fewer.
   if (graph.nodes - known < nodes_for_each_vector * width) {
     solver.solve_densely(block);
@@ -66,22 +66,24 @@ inline Eigenpairs lowest_pairs(const ScaledLaplacian& laplacian, Index count, Ac
     return pairs;
   }
 
-  const auto solve = [&](Preconditioner kind, PetscInt most_iterations) {
-    pairs.iterations += solver.iterate(block, wanted, kind, most_iterations, run.prefix);
-    pairs.engine = kind == Preconditioner::polynomial ? Engine::preconditioned : Engine::multilevel;
-    return take_pairs(laplacian, solver.accuracy(), block, known, pairs);
-  };
-  constexpr PetscInt most_iterations = 500;
-  constexpr PetscInt trial_iterations = 30;
-  // Below this share of the diagonal, values come from long paths or weak edges, and the polynomial
-  // cannot tell them apart.
+  // The polynomial gets runs of doubling length. Where values below this share of the diagonal
+  // remain, they come from long paths or weak edges, which only multigrid sees.
   constexpr double stiff_share = 0.005;
-  if (is_mesh_like(graph)) {
-    solve(Preconditioner::smoothed_aggregation, most_iterations);
-  } else if (const std::optional<double> slow =
-                 solve(Preconditioner::polynomial, trial_iterations)) {
-    const bool stiff = *slow < stiff_share * laplacian.mean_diagonal();
-    solve(stiff ? Preconditioner::plain_aggregation : Preconditioner::polynomial, most_iterations);
+  constexpr int first_run = 30;
+  constexpr int most_runs = 5;
+  constexpr int most_iterations = 1000;
+  auto kind =
+      is_mesh_like(graph) ? Preconditioner::smoothed_aggregation : Preconditioner::polynomial;
+  for (int done = 0; done < most_runs && pairs.iterations < most_iterations; ++done) {
+    const bool multigrid = kind != Preconditioner::polynomial;
+    const int limit = multigrid ? most_iterations - pairs.iterations : first_run << done;
+    pairs.iterations += solver.iterate(block, {wanted, kind, limit});
+    pairs.engine = multigrid ? Engine::multilevel : Engine::preconditioned;
+    const std::optional<double> slow =
+        take_pairs(laplacian, solver.accuracy(), block, known, pairs);
+    if (!slow) break;
+    if (!multigrid && *slow < stiff_share * laplacian.mean_diagonal())
+      kind = Preconditioner::plain_aggregation;
   }
   return pairs;
 }

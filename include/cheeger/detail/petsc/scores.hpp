@@ -20,8 +20,8 @@ inline void number_over_all_ranks(const LocalGraph& graph, Labels& labels, int k
   for (int& label : labels) label = numbers[label];
 }
 
-/// `evaluate` scores the quotient graph. It allows no loops, so each cluster is two nodes there, with
-/// its inner weight between them.
+/// `evaluate` scores the quotient graph. It allows no loops, so each cluster is two nodes there,
+/// with its inner weight between them.
 inline Scores scores_of(const LocalGraph& graph, const Labels& labels, int k) {
   const std::vector<int> all = graph.with_ghosts(labels);
   Eigen::MatrixXd weights = Eigen::MatrixXd::Zero(k, k);

@@ -5,47 +5,15 @@
 #include <algorithm>
 #include <cmath>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <slepceps.h>
 
 #include <cheeger/detail/petsc/laplacian.hpp>
+#include <cheeger/detail/petsc/preconditioner.hpp>
 
 namespace cheeger::detail::petsc {
-
-enum class Preconditioner {
-  polynomial,            ///< A few Chebyshev steps, for well-mixed graphs.
-  smoothed_aggregation,  ///< Multigrid for meshes (Vaněk, Mandel and Brezina, 1996).
-  plain_aggregation,     ///< Weaker multigrid, whose coarse matrices stay sparse on any graph.
-};
-
-inline double knob(const char* name, double value) { PetscOptionsGetReal(nullptr,nullptr,name,&value,nullptr); return value; }
-
-inline void set_preconditioner(PC pc, Preconditioner kind, const LocalGraph& graph) {
-  if (kind == Preconditioner::polynomial) {
-    // Jacobi scaling puts the spectrum within 0 and 2. So many steps tell apart what lies above the
-    // bottom of this interval.
-    const PetscInt steps = knob("-steps", 6);
-    const double bottom = knob("-bottom", 0.05);
-    KSP chebyshev = nullptr;
-    PC jacobi = nullptr;
-    check(PCSetType(pc, PCKSP));
-    check(PCKSPGetKSP(pc, &chebyshev));
-    check(KSPSetType(chebyshev, KSPCHEBYSHEV));
-    check(KSPChebyshevSetEigenvalues(chebyshev, 2, bottom));
-    check(KSPSetTolerances(chebyshev, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT, steps));
-    check(KSPSetNormType(chebyshev, KSP_NORM_NONE));
-    check(KSPGetPC(chebyshev, &jacobi));
-    check(PCSetType(jacobi, PCJACOBI));
-    return;
-  }
-  check(PCSetType(pc, PCGAMG));
-  check(PCGAMGSetNSmooths(pc, kind == Preconditioner::smoothed_aggregation ? 1 : 0));
-  // No aggregate reaches across an edge with less than this share of the mean weight at its ends.
-  const double weak_share = knob("-weak", 0.1);
-  double threshold = weak_share / graph.mean_row_size();
-  check(PCGAMGSetThreshold(pc, &threshold, 1));
-}
 
 /// Some eigenvalue lies within a residual of a Ritz value, so this bounds the relative error.
 struct Accuracy {
@@ -66,8 +34,27 @@ struct Accuracy {
 /// Each method replaces the columns of a block by the lowest eigenvectors after any null vector.
 class Solver {
  public:
-  Solver(const ScaledLaplacian& laplacian, Accuracy accuracy)
-      : laplacian_(laplacian), matrix_(laplacian.matrix()), accuracy_(accuracy) {}
+  struct Request {
+    Index wanted;
+    Preconditioner preconditioner;
+    PetscInt most_iterations;
+  };
+
+  Solver(const ScaledLaplacian& laplacian, Accuracy accuracy, std::string prefix)
+      : laplacian_(laplacian),
+        matrix_(laplacian.matrix()),
+        accuracy_(accuracy),
+        prefix_(std::move(prefix)),
+        highest_(laplacian.mean_diagonal()) {
+    const Eigen::VectorXd smoothest = laplacian.smoothest();
+    const OwnedVec view = column(smoothest, 0);
+    check(VecDuplicate(view, smoothest_.out()));
+    check(VecCopy(view, smoothest_));
+    Vec vector = smoothest_;
+    Owned<MatNullSpace, MatNullSpaceDestroy> near_null;
+    check(MatNullSpaceCreate(comm(), PETSC_FALSE, 1, &vector, near_null.out()));
+    check(MatSetNearNullSpace(matrix_, near_null));
+  }
 
   /// The one asked for, unless `-eps_tol` has replaced it.
   [[nodiscard]] const Accuracy& accuracy() const { return accuracy_; }
@@ -79,80 +66,108 @@ class Solver {
     copy_vectors(eps, laplacian_.is_singular() ? 1 : 0, block);
   }
 
-  /// LOBPCG, from the block as it is, until its `wanted` first columns converge. The user's options
-  /// come last, so they win. Returns the number of iterations.
-  int iterate(Eigen::MatrixXd& block, Index wanted, Preconditioner preconditioner,
-              PetscInt most_iterations, const std::string& prefix) {
-    const OwnedEps eps = create(EPSLOBPCG);
-    check(EPSSetDimensions(eps, static_cast<PetscInt>(wanted), PETSC_DEFAULT, PETSC_DEFAULT));
-    check(EPSLOBPCGSetBlockSize(eps, static_cast<PetscInt>(block.cols())));
-    check(EPSLOBPCGSetRestart(eps, 1));
-    check(EPSSetTolerances(eps, accuracy_.tolerance, most_iterations));
-    check(EPSSetConvergenceTestFunction(eps, measure, this, nullptr));
-    check(EPSSetStoppingTestFunction(eps, stop, this, nullptr));
-
-    const Eigen::VectorXd smoothest = laplacian_.smoothest();
-    const OwnedVec held = vector_over(comm(), smoothest.data(), smoothest.size());
-    Vec smooth = held;
-    Owned<MatNullSpace, MatNullSpaceDestroy> near_null;
-    check(MatNullSpaceCreate(comm(), PETSC_FALSE, 1, &smooth, near_null.out()));
-    check(MatSetNearNullSpace(matrix_, near_null));
-
-    ST transform = nullptr;
-    KSP ksp = nullptr;
-    PC pc = nullptr;
-    check(EPSSetOptionsPrefix(eps, prefix.c_str()));
-    check(EPSGetST(eps, &transform));
-    check(STGetKSP(transform, &ksp));
-    check(KSPSetOptionsPrefix(ksp, prefix.c_str()));
-    check(KSPSetType(ksp, KSPPREONLY));
-    check(KSPGetPC(ksp, &pc));
-    set_preconditioner(pc, preconditioner, laplacian_.graph());
-    check(EPSSetFromOptions(eps));
-    check(EPSGetTolerances(eps, &accuracy_.tolerance, nullptr));
-
-    int total = 0;
-    do {
-      run_ = {};
-      if (laplacian_.is_singular()) check(EPSSetDeflationSpace(eps, 1, &smooth));
-      start_from(eps, block);
-      check(EPSSolve(eps));
-      copy_vectors(eps, 0, block);
-      PetscInt iterations = 0;
-      check(EPSGetIterationNumber(eps, &iterations));
-      total += static_cast<int>(iterations);
-    } while (run_.restarts);
-    check(MatSetNearNullSpace(matrix_, nullptr));
-    return total;
+  /// From the block as it is, until its `wanted` first columns converge. Returns the iterations.
+  ///
+  /// LOBPCG is the faster. Its basis can become singular, as on a graph with few distinct
+  /// eigenvalues, and LAPACK then fails on all ranks alike. Block Davidson's basis cannot.
+  int iterate(Eigen::MatrixXd& block, const Request& request) {
+    int iterations = 0;
+    const auto wanted = static_cast<PetscInt>(request.wanted);
+    const auto width = static_cast<PetscInt>(block.cols());
+    const OwnedEps lobpcg = create(EPSLOBPCG);
+    check(EPSSetDimensions(lobpcg, wanted, PETSC_DEFAULT, PETSC_DEFAULT));
+    check(EPSLOBPCGSetBlockSize(lobpcg, width));
+    check(EPSLOBPCGSetRestart(lobpcg, 1));
+    check(EPSMonitorSet(lobpcg, watch, this, nullptr));
+    if (const PetscErrorCode code = run(lobpcg, request, block, iterations);
+        code != PETSC_ERR_LIB) {
+      check(code);
+      return iterations;
+    }
+    const OwnedEps davidson = create(EPSGD);
+    check(EPSSetDimensions(davidson, wanted, wanted + 3 * width, 3 * width));
+    check(EPSGDSetBlockSize(davidson, width));
+    check(EPSGDSetInitialSize(davidson, width));
+    check(EPSGDSetRestart(davidson, width, width));
+    check(run(davidson, request, block, iterations));
+    return iterations;
   }
 
  private:
   using OwnedEps = Owned<EPS, EPSDestroy>;
 
-  /// SLEPc returns only converged vectors, so to end a run early `measure` accepts them all.
-  struct Run {
-    bool gives_up = false;
-    bool restarts = false;
-    double lowest = 0;  ///< Of the values so far, or 0.
-  };
+  /// The user's options come last, so they win.
+  void configure(EPS eps, const Request& request) {
+    ST transform = nullptr;
+    KSP ksp = nullptr;
+    PC pc = nullptr;
+    check(EPSSetTolerances(eps, accuracy_.tolerance, request.most_iterations));
+    check(EPSSetConvergenceTestFunction(eps, measure, this, nullptr));
+    check(EPSSetStoppingTestFunction(eps, stop, this, nullptr));
+    if (!prefix_.empty()) check(EPSSetOptionsPrefix(eps, prefix_.c_str()));
+    check(EPSGetST(eps, &transform));
+    check(STGetKSP(transform, &ksp));
+    check(KSPSetOptionsPrefix(ksp, prefix_.empty() ? nullptr : prefix_.c_str()));
+    check(KSPSetType(ksp, KSPPREONLY));
+    check(KSPGetPC(ksp, &pc));
+    set_preconditioner(pc, request.preconditioner, laplacian_.graph());
+    check(EPSSetFromOptions(eps));
+    if (laplacian_.graph().weighted) narrow_aggregates(pc);
+    check(EPSGetTolerances(eps, &accuracy_.tolerance, nullptr));
+  }
+
+  /// Solves, and goes on from the block each time that it needs a lower shift.
+  PetscErrorCode run(EPS eps, const Request& request, Eigen::MatrixXd& block, int& iterations) {
+    configure(eps, request);
+    do {
+      gives_up_ = needs_shift_ = false;
+      set_shift();
+      check(EPSSetOperators(eps, matrix_, nullptr));
+      start_from(eps, block);
+      if (const PetscErrorCode code = EPSSolve(eps); code != 0) return code;
+      copy_vectors(eps, 0, block);
+      PetscInt done = 0;
+      check(EPSGetIterationNumber(eps, &done));
+      iterations += static_cast<int>(done);
+    } while (needs_shift_);
+    return 0;
+  }
+
+  /// A preconditioner for a nearly singular matrix would turn all of a block one way. A shift
+  /// bounds its gain, and is harmless while it lies below the block's values.
+  void set_shift() {
+    constexpr double most_gain = 1e4;  // The basis's Gram matrix then keeps half of its digits.
+    const double shift = std::max(highest_ / most_gain, laplacian_.resolution());
+    check(MatShift(matrix_, shift - shift_));
+    shift_ = shift;
+  }
+
+  // SLEPc calls the next three in each iteration. It returns only converged vectors, so to end a
+  // run early, `measure` accepts them all.
 
   static PetscErrorCode measure(EPS, double value, double, double residual, double* error,
                                 void* solver) {
+    const auto& self = *static_cast<Solver*>(solver);
+    constexpr double margin = 2;  // Accepted vectors still mix, which can raise their residuals.
+    *error =
+        margin * self.accuracy_.error(value - self.shift_, residual, self.laplacian_.resolution());
+    if (self.gives_up_ || self.needs_shift_) *error = 0;
+    return 0;
+  }
+
+  // NOLINTNEXTLINE(readability-non-const-parameter): SLEPc sets the signature.
+  static PetscErrorCode watch(EPS, PetscInt, PetscInt, double* values, double*, double*,
+                              PetscInt count, void* solver) {
     auto& self = *static_cast<Solver*>(solver);
-    Run& run = self.run_;
-    // After such a fall the vectors equal the last step, so LOBPCG's next basis would be singular.
-    constexpr double steep_fall = 1e4;
-    if (value > 0 && value * steep_fall < run.lowest) run.restarts = true;
-    if (run.lowest == 0 || value < run.lowest) run.lowest = value;
-    *error = run.gives_up || run.restarts
-                 ? 0
-                 : self.accuracy_.error(value, residual, self.laplacian_.resolution());
+    if (count == 0 || self.needs_shift_) return 0;
+    self.highest_ = values[count - 1] - self.shift_;
+    self.needs_shift_ = self.highest_ < self.shift_ && self.shift_ > self.laplacian_.resolution();
     return 0;
   }
 
   static PetscErrorCode stop(EPS eps, PetscInt done, PetscInt limit, PetscInt found,
                              PetscInt wanted, EPSConvergedReason* reason, void* solver) {
-    static_cast<Solver*>(solver)->run_.gives_up = done >= limit;
+    static_cast<Solver*>(solver)->gives_up_ = done >= limit;
     return EPSStoppingBasic(eps, done - 1, limit, found, wanted, reason, nullptr);
   }
 
@@ -168,11 +183,13 @@ class Solver {
     return eps;
   }
 
-  [[nodiscard]] OwnedVec column(const Eigen::MatrixXd& block, Index c) const {
+  [[nodiscard]] OwnedVec column(const Eigen::Ref<const Eigen::MatrixXd>& block, Index c) const {
     return vector_over(comm(), block.data() + c * block.rows(), block.rows());
   }
 
   void start_from(EPS eps, const Eigen::MatrixXd& block) const {
+    Vec null = smoothest_;
+    if (laplacian_.is_singular()) check(EPSSetDeflationSpace(eps, 1, &null));
     std::vector<OwnedVec> held;
     for (Index c = 0; c < block.cols(); ++c) held.push_back(column(block, c));
     std::vector<Vec> columns(held.begin(), held.end());
@@ -189,7 +206,12 @@ class Solver {
   const ScaledLaplacian& laplacian_;
   OwnedMat matrix_;
   Accuracy accuracy_;
-  Run run_;
+  std::string prefix_;
+  OwnedVec smoothest_;
+  double highest_;    ///< The block's last Ritz value.
+  double shift_ = 0;  ///< What has been added to the diagonal of `matrix_`.
+  bool needs_shift_ = false;
+  bool gives_up_ = false;
 };
 
 }  // namespace cheeger::detail::petsc
