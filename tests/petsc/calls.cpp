@@ -6,6 +6,7 @@
 #include <limits>
 #include <numbers>
 #include <numeric>
+#include <string>
 #include <vector>
 
 #include <cheeger/petsc.hpp>
@@ -182,8 +183,8 @@ TEST_CASE("Planted clusters are found") {
 TEST_CASE("A sample of rows does not miss a small cluster") {
   const Graph graph = beside(random_graph(40'000, 4e-4), complete_graph(8), 1);
   const Labels labels = checked_clusters(graph, 2);
-  CHECK(labels.tail(8).sum() == 8);
-  CHECK(labels.sum() <= 9);
+  CHECK((labels.tail(8).array() != labels[1]).all());
+  CHECK((labels.array() != labels[1]).count() <= 9);
 }
 
 TEST_CASE("Meshes and networks are clustered as well as by the serial call without refinement") {
@@ -203,9 +204,10 @@ TEST_CASE("Components share the clusters") {
   using Sizes = std::vector<Index>;
   CHECK(sizes(beside(barbell_graph(20), complete_graph(30)), 3) == Sizes{20, 20, 30});
   CHECK(sizes(beside(beside(cycle_graph(30), cycle_graph(20)), Graph(14, {})), 2) == Sizes{32, 32});
-  // A split of the random graph would be noise, and the barbell's is not.
+  // A split of the random graph would be noise, and that of the two cliques is not.
   CHECK(sizes(beside(random_graph(400, 0.05), complete_graph(8)), 2) == Sizes{400, 8});
-  CHECK(sizes(beside(barbell_graph(40), complete_graph(8)), 2) == Sizes{48, 40});
+  CHECK(sizes(beside(beside(complete_graph(50), complete_graph(30), 1), complete_graph(8)), 2) ==
+        Sizes{50, 38});
   CHECK(sizes(Graph(6, {}), 3) == Sizes{2, 2, 2});
   CHECK(sizes(beside(path_graph(3), Graph(2, {})), 5) == Sizes{1, 1, 1, 1, 1});
   CHECK(sizes(cycle_graph(7), 1) == Sizes{7});
@@ -229,7 +231,7 @@ TEST_CASE("A matrix is read as a Graph reads it") {
     MatSetSizes(other, PETSC_DECIDE, PETSC_DECIDE, 20, 20);
     MatSetType(other, type);
     MatSetUp(other);
-    MatSetOption(other, MAT_IGNORE_LOWER_TRIANGULAR, PETSC_TRUE);
+    if (std::string(type) == MATSBAIJ) MatSetOption(other, MAT_IGNORE_LOWER_TRIANGULAR, PETSC_TRUE);
     std::vector<PetscInt> all(own_rank() == 0 ? 20 : 0);
     std::iota(all.begin(), all.end(), 0);
     const auto size = static_cast<PetscInt>(all.size());

@@ -30,9 +30,11 @@ class Spread {
     };
     first_ = start(own_rank());
     const auto own = static_cast<PetscInt>(start(own_rank() + 1) - first_);
+    std::vector<PetscInt> sizes(own);
+    for (PetscInt i = 0; i < own; ++i)
+      sizes[i] = static_cast<PetscInt>(whole.row(first_ + i).nonZeros());
     MatCreateAIJ(PETSC_COMM_WORLD, own, PETSC_DECIDE, PETSC_DETERMINE,
-                 static_cast<PetscInt>(whole.cols()), 8, nullptr, 8, nullptr, &matrix_);
-    MatSetOption(matrix_, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE);
+                 static_cast<PetscInt>(whole.cols()), 0, sizes.data(), 0, sizes.data(), &matrix_);
     for (auto row = static_cast<PetscInt>(first_); row < first_ + own; ++row) {
       for (Eigen::SparseMatrix<double, Eigen::RowMajor>::InnerIterator e(whole, row); e; ++e)
         MatSetValue(matrix_, row, e.index(), e.value(), INSERT_VALUES);

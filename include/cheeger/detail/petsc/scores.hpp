@@ -16,7 +16,8 @@ inline void number_over_all_ranks(const LocalGraph& graph, Labels& labels, int k
     firsts[labels[i]] = static_cast<double>(graph.first + i);
   graph.ranks.reduce(firsts, MPI_MIN);
   Labels numbers(k);
-  numbers(increasing_order(firsts)) = Labels::LinSpaced(k, 0, k - 1);
+  int next = 0;
+  for (const Index label : increasing_order(firsts)) numbers[label] = next++;
   for (int& label : labels) label = numbers[label];
 }
 

@@ -3,7 +3,9 @@
 // SLEPc's eigensolver, set up for a connected graph's Laplacian.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -74,7 +76,7 @@ class Solver {
     int iterations = 0;
     const auto wanted = static_cast<PetscInt>(request.wanted);
     const auto width = static_cast<PetscInt>(block.cols());
-    const OwnedEps lobpcg = create(EPSLOBPCG);
+    const OwnedEps lobpcg = create(chosen_type().value_or(EPSLOBPCG).c_str());
     check(EPSSetDimensions(lobpcg, wanted, PETSC_DEFAULT, PETSC_DEFAULT));
     check(EPSLOBPCGSetBlockSize(lobpcg, width));
     check(EPSLOBPCGSetRestart(lobpcg, 1));
@@ -84,6 +86,7 @@ class Solver {
       check(code);
       return iterations;
     }
+    if (chosen_type()) check(PETSC_ERR_LIB);
     const OwnedEps davidson = create(EPSGD);
     check(EPSSetDimensions(davidson, wanted, wanted + 3 * width, 3 * width));
     check(EPSGDSetBlockSize(davidson, width));
@@ -96,6 +99,15 @@ class Solver {
  private:
   using OwnedEps = Owned<EPS, EPSDestroy>;
 
+  /// It is read early, since SLEPc 3.18 cannot change from LOBPCG to a Krylov method.
+  [[nodiscard]] std::optional<std::string> chosen_type() const {
+    std::array<char, 64> name{};
+    check(PetscOptionsGetString(nullptr, prefix(), "-eps_type", name.data(), name.size(), nullptr));
+    return name[0] == 0 ? std::nullopt : std::optional<std::string>(name.data());
+  }
+
+  [[nodiscard]] const char* prefix() const { return prefix_.empty() ? nullptr : prefix_.c_str(); }
+
   /// The user's options come last, so they win.
   void configure(EPS eps, const Request& request) {
     ST transform = nullptr;
@@ -104,10 +116,10 @@ class Solver {
     check(EPSSetTolerances(eps, accuracy_.tolerance, request.most_iterations));
     check(EPSSetConvergenceTestFunction(eps, measure, this, nullptr));
     check(EPSSetStoppingTestFunction(eps, stop, this, nullptr));
-    if (!prefix_.empty()) check(EPSSetOptionsPrefix(eps, prefix_.c_str()));
+    check(EPSSetOptionsPrefix(eps, prefix()));
     check(EPSGetST(eps, &transform));
     check(STGetKSP(transform, &ksp));
-    check(KSPSetOptionsPrefix(ksp, prefix_.empty() ? nullptr : prefix_.c_str()));
+    check(KSPSetOptionsPrefix(ksp, prefix()));
     check(KSPSetType(ksp, KSPPREONLY));
     check(KSPGetPC(ksp, &pc));
     set_preconditioner(pc, request.preconditioner, laplacian_.graph());
