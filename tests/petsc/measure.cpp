@@ -27,9 +27,24 @@ void report(const std::string& call, double start, const cheeger::Scores& scores
             << ", modularity " << scores.modularity << std::endl;
 }
 
+/// A box of nodes, each joined to the 26 around it.
+cheeger::Graph hexahedral_mesh(int width, int depth, int height) {
+  std::vector<cheeger::Edge> edges;
+  for (int node = 0; node < width * depth * height; ++node) {
+    for (int step = 0; step < 13; ++step) {
+      const int x = node % width + step % 3 - 1;
+      const int y = node / width % depth + step / 3 % 3 - 1;
+      const int z = node / width / depth + step / 9 - 1;
+      if (x >= 0 && x < width && y >= 0 && y < depth && z >= 0)
+        edges.push_back({node, (z * depth + y) * width + x});
+    }
+  }
+  return {width * depth * height, edges};
+}
+
 PetscErrorCode measure_serial(const std::string& kind, const char* file) {
   const cheeger::Graph graph =
-      kind == "mesh" ? cheeger::grid_graph({210, 190, 168})
+      kind == "mesh" ? hexahedral_mesh(130, 116, 104)
                      : cheeger::planted_partition(std::vector<cheeger::Index>(clusters, 250'000),
                                                   16 / 250e3, 4 / 1750e3)
                            .graph;

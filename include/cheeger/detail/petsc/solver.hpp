@@ -110,6 +110,7 @@ class Solver {
 
   /// The user's options come last, so they win.
   void configure(EPS eps, const Request& request) {
+    BV basis = nullptr;
     ST transform = nullptr;
     KSP ksp = nullptr;
     PC pc = nullptr;
@@ -117,6 +118,9 @@ class Solver {
     check(EPSSetConvergenceTestFunction(eps, measure, this, nullptr));
     check(EPSSetStoppingTestFunction(eps, stop, this, nullptr));
     check(EPSSetOptionsPrefix(eps, prefix()));
+    // A product with a whole block would hold the ghosts of all its columns at once.
+    check(EPSGetBV(eps, &basis));
+    check(BVSetMatMultMethod(basis, BV_MATMULT_VECS));
     check(EPSGetST(eps, &transform));
     check(STGetKSP(transform, &ksp));
     check(KSPSetOptionsPrefix(ksp, prefix()));
