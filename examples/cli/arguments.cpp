@@ -196,6 +196,7 @@ void add_predict(CLI::App& app, Request& request) {
   CLI::App& command = add_command(app, request, "predict", "Labels for new points",
                                   "table.csv clusters.csv new.csv -o new-clusters.csv");
   command.get_option("FILE")->description("The known points, which may be gzipped");
+  command.get_option("-o")->description("The result");
   command.add_option("LABELS", request.labels, "Their clusters")->required()->type_name("");
   command.add_option("NEW", request.new_points, "The new points")->required()->type_name("");
   command.add_option("--label-column", request.label_column, "Where LABELS has the labels")

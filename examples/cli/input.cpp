@@ -74,10 +74,15 @@ void read_graph_input(Job& job, const cheeger::Source& source,
   constexpr std::array formats{"",    "edge list", "Matrix Market", "METIS", "adjacency table",
                                "GML", "Pajek",     "GraphML"};
   const char* const format = formats.at(static_cast<std::size_t>(file.format));
+  const bool distances = options.distances == true;
+  const Index pairs = file.distances.points.size() > 0 ? graph.nodes() * (graph.nodes() - 1) / 2
+                                                       : file.distances.sparse.nonZeros() / 2;
   job.say("Read ", printable(source.name()), " (", format, "): ", counted(graph.nodes(), "node"),
-          " and ", counted(graph.edges(), "edge"),
-          file.weighted ? " of total weight " + rounded(graph.total_weight()) : "", ".");
+          " and ", distances ? counted(pairs, "distance") : counted(graph.edges(), "edge"),
+          file.weighted && !distances ? " of total weight " + rounded(graph.total_weight()) : "", ".");
   pass_on(job, file);
+  if (distances && job.request.command != "cluster")
+    job.say("Joined each node to its nearest, in a graph of ", counted(graph.edges(), "edge"), ".");
   describe_sides(job, file.names);
   describe_merging(job, file);
   job.report.update({{"format", format},
@@ -180,6 +185,7 @@ void join_points(Job& job) {
   const Request& request = job.request;
   cheeger::AffinityOptions options{.run = request.run};
   options.metric = job.metric;
+  if (job.point_file.table().is_mostly_zeros()) options.recall = 0.5;  // As for clusters.
   constexpr int usual_neighbours = 10;
   job.graph = cheeger::neighbour_graph(job.point_file.table(),
                                        request.neighbours.value_or(usual_neighbours), options)

@@ -18,7 +18,9 @@ struct PointOptions {
   int neighbours = 0;
   Metric metric = Metric::automatic;  ///< The distance.
   Search search = Search::automatic;  ///< How neighbours are found.
-  double recall = 0.98;  ///< The share of true neighbours that an approximate search aims for.
+  /// The share of true neighbours that an approximate search aims for. For sparse rows,
+  /// `Search::automatic` settles for half, which serves clusters as well.
+  double recall = 0.98;
   ClusteringOptions clustering = {};  ///< For the neighbour graph.
   /// Seed, threads, progress and cancellation. What is left at its default comes from
   /// `clustering.run`.

@@ -80,6 +80,31 @@ TEST_CASE("Distances are not taken for affinities") {
   CHECK_THROWS_WITH(parse("a b\nb c\n", {.distances = true}), mentions("a number for each edge"));
 }
 
+TEST_CASE("Distances in many dimensions are known by their few short ones") {
+  const std::string table = square_table(40, [](int i, int j) {
+    const auto noise = static_cast<double>(detail::scramble(i * j + 99 * (i + j)) % 100) / 1000;
+    return i == j ? 0 : i / 2 == j / 2 ? 1.1 : 1.36 + noise;
+  });
+  CHECK(remedies_for(table).at(0).distances == true);
+}
+
+TEST_CASE("Distances are kept as they were given, from the column that names them") {
+  const std::string list = "length,count,from,to\n3,9,a,b\n0,9,b,c\n4,9,b,a\n";
+  const SparseRows some = parse(list, {.distances = true}).distances.sparse;
+  CHECK(some.nonZeros() == 4);
+  CHECK(Eigen::Matrix3d(some) == Eigen::Matrix3d{{0, 4, 0}, {4, 0, 0}, {0, 0, 0}});
+  CHECK(parse(list + "5,9,c,a\n", {.distances = true}).distances.points ==
+        Eigen::Matrix3d{{0, 4, 5}, {4, 0, 0}, {5, 0, 0}});
+  CHECK_THROWS_WITH(parse("distance,from,to\n3,a,b\n1,b,c\n"), mentions("for distances"));
+  CHECK(parse("from,to,trips\na,b,\nb,c,\n").warnings.size() == 1);
+}
+
+TEST_CASE("A typeset minus sign is a minus") {
+  const std::string table = ",a,b,c\na,1,−0.5,0.25\nb,−0.5,1,0\nc,0.25,0,1\n";
+  CHECK_THROWS_WITH(parse(table), mentions("must not be negative"));
+  CHECK(parse(table, {.negative = Negative::absolute}).graph.total_weight() == 0.75);
+}
+
 TEST_CASE("Rows and columns of different kinds are asked about") {
   const std::string text = GENERATE(
       as<std::string>(), ",x,y\na,1,0\nb,1,1\nc,0,2\n",

@@ -103,6 +103,25 @@ TEST_CASE("Incomplete rows can be skipped, and the others keep their numbers") {
                     mentions("every row"));
 }
 
+TEST_CASE("An id in capitals is no coordinate") {
+  const PointFile known = parse_points("CUSTOMERID,X,Y\n" + lines(30, [](int i) {
+    return detail::message(1000 + 7 * i, ',', i % 4, ',', i % 5);
+  }));
+  CHECK(known.headings == std::vector<std::string>{"X", "Y"});
+  const PointFile fresh = read_new_points(Source::text("Y,X,CUSTOMERID\n1,2,77\n"), known);
+  CHECK(holds(fresh, NumberRows{{2, 1}}));
+  CHECK(fresh.names[0] == "77");
+}
+
+TEST_CASE("Sparse points are the dense ones, with repeats added and columns chosen") {
+  const std::string text = GENERATE(as<std::string>(), "real general\n3 5 4\n1 1 2\n3 4 -1\n2 2 5\n1 1 1\n",
+                                    "pattern symmetric\n5 5 2\n4 1\n3 3\n");
+  const std::string file = "%%MatrixMarket matrix coordinate " + text;
+  const PointFile sparse = parse_points(file, {.exclude = {"2"}, .keep_sparse = true});
+  CHECK(sparse.points.size() == 0);
+  CHECK(holds(parse_points(file, {.exclude = {"2"}}), NumberRows(sparse.sparse)));
+}
+
 TEST_CASE("A column that decides nearly all distances is named, and can be standardized") {
   const std::string text = "age,income,sex\n" + lines(12, [](int i) {
                              return detail::message(30 + i % 2 * 10, ',', i / 6 * 4, "e300,1");

@@ -82,7 +82,7 @@ inline Column survey_column(const std::vector<SampleRow>& rows, Index adjacent, 
     column.role = Role::unknown;
   }
   if (column.role == Role::unknown && !column.numeric) column.role = Role::text;
-  if (column.role == Role::unknown && unique && many && heading.ends_with("id"))
+  if (column.role == Role::unknown && unique && many && lowercase(heading).ends_with("id"))
     column.role = Role::id;
   if (column.role == Role::unknown && counts) column.role = Role::counter;
   if (column.role == Role::unknown && is_unix_time(column.least, column.most))

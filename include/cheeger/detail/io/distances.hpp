@@ -21,7 +21,8 @@ inline double arc_weight(const Csr& rows, Index from, Index to) {
 }
 
 /// Distances join nearly all pairs, their roots obey the triangle inequality, and they grow as two
-/// nodes' rows differ. Affinities shrink as the rows differ.
+/// nodes' rows differ. Affinities shrink as the rows differ. In many dimensions that growth is
+/// faint, and the sign is then a tail of a few short distances, where affinities have large ones.
 inline bool looks_like_distances(const Csr& rows) {
   constexpr Index most_nodes = 48;
   constexpr double nearly_all = 0.9;  // Equal points are at distance 0, which leaves no edge.
@@ -51,8 +52,13 @@ inline bool looks_like_distances(const Csr& rows) {
   }
   pairs.rowwise() -= pairs.colwise().mean().eval();
   const Eigen::Array2d spreads = pairs.square().colwise().sum().sqrt();
-  const double needed = std::max(clear_correlation, standard_errors / std::sqrt(pairs.rows()));
-  return spreads.minCoeff() > 1e-6 && pairs.rowwise().prod().sum() > needed * spreads.prod();
+  if (spreads.minCoeff() <= 1e-6) return false;
+  const double root = std::sqrt(pairs.rows());
+  const double correlation = pairs.rowwise().prod().sum() / spreads.prod();
+  const double skewness = root * (pairs.col(0) / spreads[0]).cube().sum();
+  const double skewness_error = std::sqrt(6) / root;
+  return correlation > std::max(clear_correlation, standard_errors / root) ||
+         (correlation > -clear_correlation && skewness < -1 - standard_errors * skewness_error);
 }
 
 inline void tabulate_distances(const Csr& pairs, PointTable& table) {

@@ -76,7 +76,7 @@ inline std::vector<Index> possible_weights(const Table& table, Ends ends) {
   for (Index c = 0; c < table.width(); ++c) {
     const Role role = table[c].role;
     const bool after_ends = c > std::min(ends.source, ends.target);
-    const bool open = role == Role::weight || role == Role::total ||
+    const bool open = role == Role::weight || role == Role::total || is_distance_heading(table.heading(c)) ||
                       ((role == Role::unknown || role == Role::counter) && after_ends);
     if (open && table[c].numeric && !taken.contains(c)) columns.push_back(c);
   }
@@ -277,9 +277,12 @@ inline EdgeColumns choose_edge_columns(const Table& table, bool fixed_order,
     return columns_before_dictionaries(table, options, remarks);
   Cells numeric_headings = table.header();
   for (Index c = 0; c < std::ssize(numeric_headings); ++c) {
-    if (!table[c].numeric && column_key(table.heading(c)) != "weight") numeric_headings[c].clear();
+    if (table[c].numeric || column_key(table.heading(c)) == "weight") continue;
+    numeric_headings[c].clear();
+    if (table[c].role == Role::blank && heading_role(table.heading(c)) == Role::weight)
+      remarks.warnings.push_back("Left out " + table.describe(c) + ", which has no values.");
   }
-  Index weight = options.weight.empty() ? find_weight(numeric_headings)
+  Index weight = options.weight.empty() ? find_weight(numeric_headings, options.distances == true)
                                         : table.column(options.weight, "weight");
 
   const bool ends_given = !options.source.empty() && !options.target.empty();

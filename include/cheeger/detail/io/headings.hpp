@@ -81,8 +81,14 @@ inline Role heading_role(std::string_view heading) {
   return weight ? Role::weight : Role::unknown;
 }
 
-/// The place of the weight among some headings, or −1 if none stands out.
-inline Index find_weight(const Cells& headings) {
+inline bool is_distance_heading(const std::string& heading) {
+  return has_word(heading, {"distance", "distances", "dist", "length", "dissimilarity"});
+}
+
+/// The place of the weight, or of the distance, among some headings, or −1 if none stands out.
+inline Index find_weight(const Cells& headings, bool distances) {
+  if (distances && std::count_if(headings.begin(), headings.end(), is_distance_heading) == 1)
+    return std::find_if(headings.begin(), headings.end(), is_distance_heading) - headings.begin();
   for (const std::string_view key : weight_keys) {
     for (Index i = 0; i < std::ssize(headings); ++i) {
       if (column_key(headings[i]) == key) return i;

@@ -160,7 +160,7 @@ inline void drop_totals(NamedMatrix& matrix) {
 inline std::string locate_negative(const Table& table, const std::vector<Index>& columns) {
   for (Tokenizer row = table.rows(); row.next_row();) {
     for (const Index c : columns) {
-      if (c < row.size() && row[c].text.starts_with('-') && table.number(row, c) < 0) {
+      if (c < row.size() && number_in_any_style(row[c].text).value_or(0) < 0) {
         return message("line ", row.line(), ": ", table.describe(c), " is ", row[c].text);
       }
     }

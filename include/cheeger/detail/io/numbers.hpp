@@ -127,17 +127,20 @@ struct NumberStyle {
   bool thousands = false;  ///< Whether the other mark may group thousands.
 
   [[nodiscard]] std::optional<double> parse(std::string_view text) const {
+    constexpr std::string_view typeset_minus = "\xe2\x88\x92";
     if (decimal == '.') {
-      const auto value = plain_number(text);
-      if (value || !thousands) return value;
+      if (const auto value = plain_number(text)) return value;
     }
+    const bool typeset = text.starts_with(typeset_minus);
+    if (typeset) text.remove_prefix(typeset_minus.size());
+    if (decimal == '.' && !thousands && !typeset) return std::nullopt;
     const char other = decimal == '.' ? ',' : '.';
     const std::size_t point = std::min(text.find(decimal), text.size());
     std::string plain(text.substr(0, point));
     if (thousands && is_grouped(plain, other)) std::erase(plain, other);
     if (contains(plain, other)) return std::nullopt;
     if (point < text.size()) plain.append(".").append(text.substr(point + 1));
-    return plain_number(plain);
+    return plain_number(typeset ? "-" + plain : plain);
   }
 };
 

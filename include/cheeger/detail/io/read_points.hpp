@@ -100,7 +100,7 @@ inline void require_finite_sum(double sum, Index row, Index column) {
           ") overflow when added");
 }
 
-inline void take_sparse_rows(const Context& context, const MatrixEntries& entries,
+inline void take_sparse_rows(const Context& context, MatrixEntries& entries,
                              const ReadOptions& options, RawPoints& file) {
   const Index rows = entries.header.rows;
   require_node_count(rows + entries.header.columns);
@@ -109,9 +109,15 @@ inline void take_sparse_rows(const Context& context, const MatrixEntries& entrie
   std::vector<Index> node_of(entries.header.columns, -1);
   for (Index c = 0; c < std::ssize(wanted); ++c) node_of[wanted[c]] = rows + c;
   Arcs arcs;
-  entries.for_each([&](Index i, Index j, double value) {
-    if (node_of[j] >= 0) arcs.add(i, node_of[j], value);
-  });
+  if (entries.header.symmetric || entries.header.pattern) {
+    entries.for_each([&](Index i, Index j, double value) { arcs.add(i, j, value); });
+  } else {
+    arcs = std::move(entries.arcs);
+  }
+  for (Index arc = 0; arc < arcs.size(); ++arc) {
+    const Index node = arcs.to[arc] == no_node ? -1 : node_of[arcs.to[arc]];
+    arcs.to[arc] = node < 0 ? arcs.from[arc] : static_cast<Node>(node);
+  }
   const Csr sums = assemble_rows(context, rows + std::ssize(wanted), arcs, Direction::as_given);
   for (Index i = 0; i < rows; ++i)
     sums.for_each_neighbour(
@@ -122,7 +128,7 @@ inline void take_sparse_rows(const Context& context, const MatrixEntries& entrie
 
 inline void read_matrix_market_points(const Context& context, std::string_view text,
                                       const ReadOptions& options, RawPoints& file) {
-  const MatrixEntries entries = read_signed_entries(context, text, options);
+  MatrixEntries entries = read_signed_entries(context, text, options);
   const auto& [rows, columns] = std::pair(entries.header.rows, entries.header.columns);
   require(rows > 0 && columns > 0, "the matrix is empty");
   if (options.keep_sparse && !options.standardize && 2 * entries.header.entries < rows * columns)

@@ -40,7 +40,6 @@ inline bool reweigh(const Context& context, Arcs& arcs, const ReadOptions& optio
     const Csr pairs = longest_arcs(context, file.names.size(), arcs);
     arcs = affinities_of(pairs);
     tabulate_distances(pairs, file.distances);
-    file.notes.emplace_back("The numbers are distances, so each node is joined to its nearest.");
   }
   return true;
 }
@@ -56,9 +55,11 @@ inline std::string choose_weight_attribute(const Cells& all, const Cells& numeri
          ", and no edge has that attribute");
   }
   std::string chosen = place >= 0 ? all[place] : "";
+  if (chosen.empty() && options.distances == true && (place = find_weight(numeric, true)) >= 0)
+    chosen = numeric[place];
   // A bad value under this name is an error, and no reason to look elsewhere.
   if (chosen.empty() && (place = find_column(all, 0, "weight")) >= 0) chosen = all[place];
-  if (chosen.empty() && (place = find_weight(numeric)) >= 0) chosen = numeric[place];
+  if (chosen.empty() && (place = find_weight(numeric, false)) >= 0) chosen = numeric[place];
   if (!chosen.empty()) {
     remarks.notes.push_back("Edges are weighted by their attribute " + shown(chosen) + ".");
     return chosen;

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <utility>
 
+#include <cheeger/detail/neighbours/affinity.hpp>
 #include <cheeger/detail/neighbours/space.hpp>
 
 namespace cheeger::detail {
@@ -41,6 +43,18 @@ inline SearchedTable search_table(const Context& context, const PointsRef& point
   SearchedTable table = open_table(context, points, options);
   table.found = table.space->nearest_others(context, count);
   return table;
+}
+
+/// A node for each row, joined to its `count` nearest. It uses up the table's lists.
+inline Graph graph_of_table(const Context& context, SearchedTable& table, Index count,
+                            std::optional<double> sigma = {}, bool mutual = false) {
+  const Labels& point_of = table.point_of;
+  const Buffer<double> scales =
+      scales_of(context, table.found.lists, table.space->size(), sigma, table.space->exponent());
+  const NearestLists lists = lists_of_rows(context, std::move(table.found.lists), point_of, count);
+  return graph_of_lists(context, lists, point_of.size(), mutual, [&](Index a, Index b, double squared) {
+    return gaussian_weight(squared, scales[point_of[a]], scales[point_of[b]]);
+  });
 }
 
 /// A squared distance of a space, as a distance under the metric.

@@ -309,14 +309,20 @@ class SparseSpace final : public Space {
         std::max(candidates_per_neighbour * (lists.count + 1), budget / products_per_candidate);
     const double squared_length = queries.squared_lengths[query];
     shortlist(add_products(queries[query], budget, scratch), candidates, scratch);
-    for (const std::uint64_t key : scratch.ranked)
-      __builtin_prefetch(rows_[entry_of(key).index].data());
     scratch.query.resize(width_, 0);
     float* const dense = scratch.query.data();
     for (const auto& [column, value] : queries[query]) dense[column] = value;
     lists.clear(query);
-    for (const std::uint64_t key : scratch.ranked) {
-      const Node target = entry_of(key).index;
+    const auto candidate = [&](std::size_t place) {
+      return entry_of(scratch.ranked[std::min(place, scratch.ranked.size() - 1)]).index;
+    };
+    for (std::size_t place = 0; place < scratch.ranked.size(); ++place) {
+      constexpr std::size_t lookahead = 2;
+      __builtin_prefetch(&rows_.starts[candidate(place + 2 * lookahead)]);
+      const std::span<const Entry> coming = rows_[candidate(place + lookahead)];
+      for (std::size_t at = 0; at < coming.size(); at += cache_line / sizeof(Entry))
+        __builtin_prefetch(&coming[at]);
+      const Node target = candidate(place);
       double dot = 0;
       for (const auto& [column, value] : rows_[target]) dot += double{value} * dense[column];
       lists.offer(query, target, distance_of(squared_length, target, dot));

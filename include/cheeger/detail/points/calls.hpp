@@ -3,6 +3,7 @@
 #include <memory>
 
 #include <cheeger/cluster_points.hpp>
+#include <cheeger/detail/neighbours/neighbours.hpp>
 #include <cheeger/detail/points/model.hpp>
 
 namespace cheeger {
@@ -25,10 +26,11 @@ CHEEGER_API Confidence point_confidence(const PointsRef& points, const Labels& l
                                         const PointOptions& options) {
   detail::require_label_count(labels, points);
   const RunControl run = detail::run_of(options);
-  const NeighbourGraph near = neighbour_graph(
-      points, options.neighbours != 0 ? options.neighbours : detail::default_neighbours,
-      {.metric = options.metric, .search = options.search, .recall = options.recall, .run = run});
-  return label_confidence(near.graph, labels, run);
+  const detail::Context context(run);
+  const int count = options.neighbours != 0 ? options.neighbours : detail::default_neighbours;
+  detail::SearchedTable table =
+      search_table(context, points, count, {options.metric, options.search, options.recall, true});
+  return label_confidence(graph_of_table(context, table, count), labels, run);
 }
 
 CHEEGER_API PointModel::PointModel(const PointsRef& points, int k, const PointOptions& options)
