@@ -79,7 +79,8 @@ void read_graph_input(Job& job, const cheeger::Source& source,
                                                        : file.distances.sparse.nonZeros() / 2;
   job.say("Read ", printable(source.name()), " (", format, "): ", counted(graph.nodes(), "node"),
           " and ", distances ? counted(pairs, "distance") : counted(graph.edges(), "edge"),
-          file.weighted && !distances ? " of total weight " + rounded(graph.total_weight()) : "", ".");
+          file.weighted && !distances ? " of total weight " + rounded(graph.total_weight()) : "",
+          ".");
   pass_on(job, file);
   if (distances && job.request.command != "cluster")
     job.say("Joined each node to its nearest, in a graph of ", counted(graph.edges(), "edge"), ".");

@@ -96,6 +96,7 @@ TEST_CASE("Distances are kept as they were given, from the column that names the
   CHECK(parse(list + "5,9,c,a\n", {.distances = true}).distances.points ==
         Eigen::Matrix3d{{0, 4, 5}, {4, 0, 0}, {5, 0, 0}});
   CHECK_THROWS_WITH(parse("distance,from,to\n3,a,b\n1,b,c\n"), mentions("for distances"));
+  CHECK(parse("calls,from,to\n3,a,b\n1,b,c\n").warnings.size() == 1);
   CHECK(parse("from,to,trips\na,b,\nb,c,\n").warnings.size() == 1);
 }
 

@@ -104,9 +104,10 @@ TEST_CASE("Incomplete rows can be skipped, and the others keep their numbers") {
 }
 
 TEST_CASE("An id in capitals is no coordinate") {
-  const PointFile known = parse_points("CUSTOMERID,X,Y\n" + lines(30, [](int i) {
-    return detail::message(1000 + 7 * i, ',', i % 4, ',', i % 5);
-  }));
+  const PointFile known =
+      parse_points("CUSTOMERID,X,Y\n" + lines(30, [](int i) {
+                     return detail::message(1000 + 7 * i, ',', i % 4, ',', i % 5);
+                   }));
   CHECK(known.headings == std::vector<std::string>{"X", "Y"});
   const PointFile fresh = read_new_points(Source::text("Y,X,CUSTOMERID\n1,2,77\n"), known);
   CHECK(holds(fresh, NumberRows{{2, 1}}));
@@ -114,8 +115,9 @@ TEST_CASE("An id in capitals is no coordinate") {
 }
 
 TEST_CASE("Sparse points are the dense ones, with repeats added and columns chosen") {
-  const std::string text = GENERATE(as<std::string>(), "real general\n3 5 4\n1 1 2\n3 4 -1\n2 2 5\n1 1 1\n",
-                                    "pattern symmetric\n5 5 2\n4 1\n3 3\n");
+  const std::string text =
+      GENERATE(as<std::string>(), "real general\n3 5 4\n1 1 2\n3 4 -1\n2 2 5\n1 1 1\n",
+               "pattern symmetric\n5 5 2\n4 1\n3 3\n");
   const std::string file = "%%MatrixMarket matrix coordinate " + text;
   const PointFile sparse = parse_points(file, {.exclude = {"2"}, .keep_sparse = true});
   CHECK(sparse.points.size() == 0);

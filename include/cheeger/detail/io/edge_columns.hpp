@@ -76,7 +76,8 @@ inline std::vector<Index> possible_weights(const Table& table, Ends ends) {
   for (Index c = 0; c < table.width(); ++c) {
     const Role role = table[c].role;
     const bool after_ends = c > std::min(ends.source, ends.target);
-    const bool open = role == Role::weight || role == Role::total || is_distance_heading(table.heading(c)) ||
+    const bool open = role == Role::weight || role == Role::total ||
+                      is_distance_heading(table.heading(c)) ||
                       ((role == Role::unknown || role == Role::counter) && after_ends);
     if (open && table[c].numeric && !taken.contains(c)) columns.push_back(c);
   }
@@ -304,6 +305,10 @@ inline EdgeColumns choose_edge_columns(const Table& table, bool fixed_order,
     if (weight < 0 && possible.size() == 1 && options.distances == true) weight = possible[0];
     if (weight < 0 && !possible.empty())
       doubt_weight(table, possible[0], !ends_given, options, remarks);
+    for (Index c = 0; weight < 0 && c < std::min(ends.source, ends.target); ++c) {
+      if (possible.empty() && table.has_headings() && table[c].role == Role::unknown)
+        doubt_weight(table, c, false, options, remarks);
+    }
   }
 
   if (!table.header().empty() || table.width() > 2) {

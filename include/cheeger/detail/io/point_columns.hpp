@@ -121,7 +121,7 @@ inline PointColumns choose_point_columns(const Table& table, const ReadOptions& 
   for (Index c = 0; c < table.width() && columns.name < 0; ++c) {
     const Role role = table[c].role;
     const bool names = role == Role::id || role == Role::counter || !table[c].numeric ||
- (table[c].whole && lowercase(table.heading(c)).ends_with("id"));
+                       (table[c].whole && lowercase(table.heading(c)).ends_with("id"));
     if (!used[c] && names && role != Role::blank && table[c].distinct) columns.name = c;
   }
   for (const Index c : options.columns.empty() ? wanted : std::vector<Index>()) {

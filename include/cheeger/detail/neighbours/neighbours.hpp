@@ -52,9 +52,10 @@ inline Graph graph_of_table(const Context& context, SearchedTable& table, Index 
   const Buffer<double> scales =
       scales_of(context, table.found.lists, table.space->size(), sigma, table.space->exponent());
   const NearestLists lists = lists_of_rows(context, std::move(table.found.lists), point_of, count);
-  return graph_of_lists(context, lists, point_of.size(), mutual, [&](Index a, Index b, double squared) {
-    return gaussian_weight(squared, scales[point_of[a]], scales[point_of[b]]);
-  });
+  return graph_of_lists(context, lists, point_of.size(), mutual,
+                        [&](Index a, Index b, double squared) {
+                          return gaussian_weight(squared, scales[point_of[a]], scales[point_of[b]]);
+                        });
 }
 
 /// A squared distance of a space, as a distance under the metric.
