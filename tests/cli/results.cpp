@@ -45,7 +45,7 @@ TEST_CASE("--confidence adds two columns, which evaluate passes over") {
 TEST_CASE("A table of distances is clustered as its points are") {
   using cheeger::detail::message;
   const Sandbox box;
-  const auto place = [](int i) { return i / 30 * 40 + 10 * std::sin(i); };
+  const auto place = [](int i) { return 40 * std::floor(i / 30.0) + 10 * std::sin(i); };
   const auto table = [&](double longest) {
     return ',' + lines(91, [&](int row) {
                    std::string line = row == 0 ? "" : message('p', row - 1);

@@ -74,15 +74,7 @@ CHEEGER_API NeighbourGraph neighbour_graph(const PointsRef& points, int count,
   const Context context(options.run);
   SearchedTable near =
       search_table(context, points, count, {options.metric, options.search, options.recall});
-  const Buffer<double> scales = scales_of(context, near.found.lists, near.space->size(),
-                                          options.sigma, near.space->exponent());
-  const NearestLists lists =
-      lists_of_rows(context, std::move(near.found.lists), near.point_of, count);
-  const auto weigh = [&](Index a, Index b, double distance) {
-    return gaussian_weight(distance, scales[near.point_of[a]], scales[near.point_of[b]]);
-  };
-  return {graph_of_lists(context, lists, points.rows(), options.mutual, weigh), near.found.search,
-          near.found.recall};
+  return {graph_of_table(context, near, count, options.sigma, options.mutual), near.found.search, near.found.recall};
 }
 
 CHEEGER_API Graph radius_graph(const PointsRef& points, double radius,
