@@ -74,7 +74,8 @@ CHEEGER_API NeighbourGraph neighbour_graph(const PointsRef& points, int count,
   const Context context(options.run);
   SearchedTable near =
       search_table(context, points, count, {options.metric, options.search, options.recall});
-  return {graph_of_table(context, near, count, options.sigma, options.mutual), near.found.search, near.found.recall};
+  return {graph_of_table(context, near, count, options.sigma, options.mutual), near.found.search,
+          near.found.recall};
 }
 
 CHEEGER_API Graph radius_graph(const PointsRef& points, double radius,
