@@ -13,6 +13,8 @@ namespace cheeger::detail {
 inline constexpr int coarsening_sweeps = 3;
 /// Sweeps on the way back. Late ones visit few nodes.
 inline constexpr int polishing_sweeps = 10;
+/// Another sweep follows one that raised the modularity by more than this.
+inline constexpr double worth_a_sweep = 1e-3;
 /// Another cycle of group moves follows one that raised the modularity by this share.
 inline constexpr double worth_a_cycle = 0.02;
 /// The tightness from which a division's groups are divided again. Noise stays near 0.

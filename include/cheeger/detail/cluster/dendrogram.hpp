@@ -134,6 +134,7 @@ inline Csr graph_within(const Csr& graph, const Labels& labels, std::span<const 
   Index entry = 0;
   for (const Node node : members) {
     double degree = 0;
+    graph.prefetch_after(members, place[node]);
     graph.for_each_neighbour(node, [&](Node neighbour, double weight) CHEEGER_INLINE {
       part.targets[entry] = place[neighbour];
       if (graph.weighted()) part.weights[entry] = weight;

@@ -35,6 +35,9 @@ inline void want_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std:
 
 /// A request, rounded up to whole cache lines or huge pages.
 struct Allocation {
+  /// Aligning takes several times as long as a small allocation itself.
+  static constexpr std::size_t smallest = 1024;
+
   std::size_t alignment;
   std::size_t bytes;
 
@@ -44,6 +47,7 @@ struct Allocation {
 
   [[gnu::noinline]] static void* make(std::size_t wanted) {
     const auto [alignment, bytes] = Allocation(wanted);
+    if (bytes < smallest) return ::operator new(bytes);
     void* const memory = ::operator new (bytes, std::align_val_t{alignment});
     if (alignment == huge_page) want_huge_pages(memory, bytes, true);
     return memory;
@@ -51,6 +55,7 @@ struct Allocation {
 
   [[gnu::noinline]] static void release(void* memory, std::size_t wanted) {
     const auto [alignment, bytes] = Allocation(wanted);
+    if (bytes < smallest) return ::operator delete(memory);
     if (alignment == huge_page) want_huge_pages(memory, bytes, false);
     ::operator delete (memory, std::align_val_t{alignment});
   }
@@ -66,8 +71,13 @@ struct BufferAllocator {
   template <class U>
   explicit BufferAllocator(const BufferAllocator<U>& /*other*/) {}
 
-  T* allocate(std::size_t count) { return static_cast<T*>(Allocation::make(count * sizeof(T))); }
-  void deallocate(T* memory, std::size_t count) { Allocation::release(memory, count * sizeof(T)); }
+  T* allocate(std::size_t count) { return static_cast<T*>(Allocation::make(bytes(count))); }
+  void deallocate(T* memory, std::size_t count) { Allocation::release(memory, bytes(count)); }
+
+  static std::size_t bytes(std::size_t count) {
+    constexpr bool needs_aligning = alignof(T) > __STDCPP_DEFAULT_NEW_ALIGNMENT__;
+    return count * sizeof(T) + (needs_aligning ? Allocation::smallest : 0);
+  }
 
   template <class U>
   void construct(U* place) {

@@ -28,6 +28,7 @@ struct Context {
   std::function<void(const Progress&)> progress;
   const std::atomic<bool>* cancel;
   std::shared_ptr<ThreadTeam> team;  ///< For the parallel loop. Copies share it.
+  bool is_task = false;              ///< Runs inside a parallel loop, whatever the threads.
 
   [[gnu::noinline]] explicit Context(const RunControl& run = {})
       : seed(run.seed), progress(run.progress), cancel(run.cancel) {
@@ -41,6 +42,7 @@ struct Context {
   [[nodiscard]] Context serial(std::uint64_t task_seed) const {
     Context task({.seed = task_seed, .threads = 1, .cancel = cancel});
     task.isa = isa;
+    task.is_task = true;
     return task;
   }
 

@@ -40,6 +40,21 @@ struct Csr {
     }
   }
 
+  /// For a loop that visits the rows in this order, and has come to the i-th.
+  CHEEGER_INLINE void prefetch_after(std::span<const Node> order, Index i) const {
+    constexpr Index lookahead = 6;
+    constexpr Index line = cache_line / sizeof(double);
+    if (i + 2 * lookahead >= std::ssize(order)) return;
+    __builtin_prefetch(offsets.data() + order[i + 2 * lookahead]);
+    const Index first = offsets[order[i + lookahead]];
+    const Index last = offsets[order[i + lookahead] + 1];
+    __builtin_prefetch(targets.data() + first);
+    __builtin_prefetch(targets.data() + last);
+    if (!weighted()) return;
+    for (const Index entry : {first, std::min(first + line, last), last})
+      __builtin_prefetch(weights.data() + entry);
+  }
+
   /// The rows in a chunk of a parallel loop that visits their entries.
   [[nodiscard]] Index grain() const {
     constexpr Index entries_per_chunk = 32768;
@@ -89,11 +104,7 @@ inline Csr subgraph(const Context& context, const Csr& graph, std::span<const No
   });
   part.allocate_rows(graph.weighted());
   parallel_for(context, count, graph.grain(), [&](Index node) {
-    constexpr Index lookahead = 8;
-    if (node + 2 * lookahead < count) {
-      __builtin_prefetch(graph.offsets.data() + kept[node + 2 * lookahead]);
-      __builtin_prefetch(graph.neighbours(kept[node + lookahead]).data());
-    }
+    graph.prefetch_after(kept, node);
     Index entry = part.offsets[node];
     graph.for_each_neighbour(kept[node], [&](Node neighbour, double weight) {
       if (new_number[neighbour] < 0) return;
