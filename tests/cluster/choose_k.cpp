@@ -108,6 +108,31 @@ TEST_CASE("Automatic k finds small communities in a large graph with no other st
   CHECK(adjusted_rand_index(spectral_clustering(graph, result.k).labels, labels) > 0.98);
 }
 
+TEST_CASE("Automatic k finds a few faint blocks in a sparse graph") {
+  const auto [n, k, degree, mixing] = GENERATE(table<Index, int, double, double>(
+      {{500, 2, 16, 0.35}, {500, 4, 16, 0.5}, {4000, 2, 6, 0.2}, {4000, 4, 16, 0.5}}));
+  const double between = degree * mixing / static_cast<double>(n);
+  const double inside = between + degree * (1 - mixing) * k / static_cast<double>(n);
+  const auto [graph, truth] =
+      planted_partition(std::vector<Index>(k, n / k), inside, between, GENERATE(1, 2, 3));
+  const Clustering result = spectral_clustering(graph);
+  CHECK(result.k == k);
+  CHECK(agreement(result, truth) > 0.85);
+  // An isolated node brings the components to k, and must not take a cluster.
+  const Clustering told = spectral_clustering(Graph(n + k - 1, graph.edge_list()), k);
+  CHECK(agreement(told, truth) > 0.85);
+  CHECK(told.verdict != Verdict::weak);
+}
+
+TEST_CASE("Many small components do not hide the communities of a large one") {
+  const auto [blocks, truth] = planted_partition(std::vector<Index>(6, 300), 0.025, 0.0015);
+  Edges edges = blocks.edge_list();
+  for (long small = 0; small < 400; ++small) add_clique(edges, 1800 + 4 * small, 1803 + 4 * small);
+  const Graph graph(3400, edges);
+  CHECK(agreement(spectral_clustering(graph), truth) > 0.8);
+  CHECK(agreement(spectral_clustering(graph, 6), truth) > 0.8);
+}
+
 TEST_CASE("Automatic k keeps to its range, ranks candidates and admits doubt") {
   const Graph graph = planted_partition(std::vector<Index>(6, 80), 0.3, 0.01).graph;
   const Clustering free = spectral_clustering(graph);

@@ -1,5 +1,7 @@
 // Graphs on which the textbook algorithm, or its usual solvers, go wrong.
 
+#include <cheeger/detail/cluster/louvain.hpp>
+
 #include "clusters.hpp"
 
 namespace {
@@ -166,6 +168,23 @@ TEST_CASE("A few very heavy edges do not take the clusters") {
   const Clustering result = spectral_clustering(Graph(1500, edges));
   CHECK(result.tempered);
   CHECK(agreement(result, truth) > 0.95);
+}
+
+TEST_CASE("Moving groups does not drain clusters that are finer than modularity sees") {
+  // Pairs of these cliques have a higher modularity than single ones.
+  Edges edges;
+  for (long clique = 0; clique < 100; ++clique) {
+    add_clique(edges, 6 * clique, 6 * clique + 5);
+    for (long node = 6 * clique; node < 6 * clique + 6; ++node)
+      edges.push_back({node, (node + 6) % 600});
+  }
+  const Graph graph(600, edges);
+  const detail::Csr& rows = graph.csr();
+  const detail::Context context;
+  const Labels truth = planted_partition(std::vector<Index>(100, 6), 0, 0).labels;
+  detail::Grouping clusters(truth);
+  move_groups(context, rows, rows.degrees, clusters, resolution_for(context, rows, clusters));
+  CHECK(adjusted_rand_index(clusters.labels, truth) == 1);
 }
 
 TEST_CASE("Meshes are not regularized, and are cut near their optimum") {

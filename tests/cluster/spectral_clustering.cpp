@@ -112,6 +112,18 @@ TEST_CASE("The thread count changes nothing") {
   }
 }
 
+TEST_CASE("Threads share the hierarchy of a large graph, and change nothing") {
+  const auto [graph, truth] = planted_partition(std::vector<Index>(150, 200), 0.07, 1e-4);
+  const Clustering alone = spectral_clustering(graph, {}, {.run = {.threads = 1}});
+  CHECK(agreement(alone, truth) > 0.999);
+  const Clustering shared = spectral_clustering(graph, 150, {.run = {.threads = 3}});
+  CHECK(shared.verdict == Verdict::clear);
+  CHECK(label_list(shared) == label_list(alone));
+  const Graph mesh = grid_graph({300, 250});
+  CHECK(label_list(spectral_clustering(mesh, 120, {.run = {.threads = 1}})) ==
+        label_list(spectral_clustering(mesh, 120, {.run = {.threads = 3}})));
+}
+
 TEST_CASE("Calls may run at once, and within an OpenMP region") {
   const Graph graph = grid_graph({150, 120});
   const Labels expected = spectral_clustering(graph, 4).labels;

@@ -117,6 +117,9 @@ inline std::pair<double, double> smoothed_quotients(const Context& context, cons
 
 class StructureTest {
  public:
+  /// The evidence for clusters that no edge joins.
+  static constexpr double certain = 10;
+
   explicit StructureTest(const Csr& graph) : graph_(graph), spread_(degree_spread(graph)) {
     // Cutting a spanning tree into pieces gives any graph a modularity of 2 / degree.
     const auto linked =
@@ -168,9 +171,6 @@ class StructureTest {
   }
 
  private:
-  /// For clusters that no edge joins.
-  static constexpr double certain = 10;
-
   const Csr& graph_;
   double spread_;
   double chance_;

@@ -70,10 +70,15 @@ class LevelChooser {
     Grouping moved = groups;
     move_nodes(context_, graph_, graph_.degrees, moved, conservative_moves);
     const Buffer<double> sizes = moved.sums(task_.sizes);
-    bool too_small = false;
-    for (Index node = 0; task_.options.min_size && node < graph_.nodes(); ++node)
-      too_small |= sizes[moved.labels[node]] < std::min(task_.min_size(), component_size(node));
-    if (!too_small) groups = std::move(moved);
+    std::vector<bool> counts(moved.count);
+    bool drained = false;
+    for (Index node = 0; node < graph_.nodes(); ++node) {
+      const double size = sizes[moved.labels[node]];
+      counts[moved.labels[node]] = size >= std::min(chosen.min_size, component_size(node));
+      drained = drained || !counts[moved.labels[node]];
+    }
+    if (!drained || !task_.options.min_size)
+      groups = absorb_small_groups(context_, graph_, moved, counts, components_.labels);
 
     TestedLevel result{level, {}, level.k};
     result.labels =
@@ -155,19 +160,26 @@ class LevelChooser {
     return level;
   }
 
-  /// Tests the levels in turn until one is real. Those after it are its rivals.
+  /// Tests the levels in turn until one is real. That shows structure, so a better level that only
+  /// just failed is taken in its place. The levels after it are its rivals.
   [[nodiscard]] Choice test(const std::vector<LevelScore>& ranked) const {
     Choice choice;
     if (ranked.empty()) return choice;
     const StructureTest chance(graph_);
     TestedLevel& best = choice.level;
     auto next = ranked.begin();
-    while (next != ranked.end() && !best.is_real()) {
-      TestedLevel level = realize(*next++, least());
+    for (auto tested = ranked.begin(); tested != ranked.end() && !best.is_real();) {
+      TestedLevel level = realize(*tested++, least());
       if (level.k < 2) continue;
       level.evidence =
           chance.evidence(context_, Grouping(level.labels), level.lifetime, level.inner_lifetime);
-      if (level.evidence > best.evidence) best = std::move(level);
+      // Components say nothing of what lies within them.
+      if (choice.is_narrow() && level.evidence != StructureTest::certain) {
+        best.evidence = std::max(best.evidence, std::min(level.evidence, std::sqrt(narrow_margin)));
+      } else if (level.evidence > best.evidence) {
+        best = std::move(level);
+        next = tested;
+      }
     }
     if (best.k < 2) return choice;
     choice.candidates = {{static_cast<int>(best.k), std::max(best.score, tiny)}};

@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include <cheeger/detail/cluster/block_model.hpp>
 #include <cheeger/detail/cluster/choice.hpp>
 #include <cheeger/detail/cluster/merit.hpp>
 #include <cheeger/detail/cluster/ranked_components.hpp>
@@ -32,7 +33,8 @@ class Clusterer {
     if (large >= k && task_.from_points())
       return finish(best_answer(k, components_.count_above(k, tiny_ratio, task_.min_size())), k);
     Clustering result = best_answer(k, large);
-    if (large < std::min<Index>(k, components_.count()) && !has_wide_gap(result, k)) {
+    if (large < std::min<Index>(k, components_.count()) && !has_wide_gap(result, k) &&
+        model().saving(result.labels) <= model().saving(components_.labels(large))) {
       if (const Index kept = count_kept(k, large); kept != large) result = best_answer(k, kept);
     }
     return finish(std::move(result), k);
@@ -45,6 +47,12 @@ class Clusterer {
                         : chooser().choose_within(range, free_k);
     const int k = choice.k();
     Clustering result = k == free_k ? finish(best_answer(k, count_natural()), k) : cluster(k);
+    if (!natural().level.is_clear() && !has_wide_gap(result, k)) {
+      if (std::optional<Clustering> blocks = faint_blocks(result, range)) {
+        result = std::move(*blocks);
+        choice = {.level = {}, .candidates = {{result.k, 1}}};
+      }
+    }
     result.candidates = choice.shares(range);
     result.ambiguous = choice.ambiguous;
     return result;
@@ -55,9 +63,10 @@ class Clusterer {
     const bool points = task_.from_points();
     const bool gap = has_wide_gap(result, result.k);
     const bool small = graph_.entries() <= cheap_entries;
-    if (!natural_ && !(points ? small || !gap : small && !gap)) return {{}, false, points};
+    if (!chooser_ && !(points ? small || !gap : small && !gap)) return {{}, false, points};
     const TestedLevel& level = natural().level;
-    return {level.is_real(), level.is_clear() && level.k == result.k, points};
+    return {level.is_real() || (result.k > 1 && model().saving(result.labels) > 0),
+            level.is_clear() && level.k == result.k, points};
   }
 
   /// The graph that the hierarchy is built on, and that answers are compared on.
@@ -77,6 +86,27 @@ class Clusterer {
   }
 
   const Choice& natural() { return natural_ ? *natural_ : natural_.emplace(chooser().choose()); }
+
+  const BlockModel& model() { return model_ ? *model_ : model_.emplace(context_, compared()); }
+
+  /// The largest component's blocks, if they describe the graph better than `rival` does.
+  std::optional<Clustering> faint_blocks(const Clustering& rival, KRange range) {
+    if (task_.from_points() || components_.size(0) <= 2 * most_faint_blocks ||
+        !model().is_plausible())
+      return {};
+    const ComponentGraphs graphs(context_, compared());
+    const auto solve = [&](int k, const ClusteringOptions& options, bool labelled) {
+      return spectral_answer(context_, graphs, graph_.nodes(), components_.first(1), k,
+                             options.regularization.value_or(full_regularization), options,
+                             labelled);
+    };
+    const int k = before_widest_gap(solve(most_faint_blocks, {}, false).eigenvalues);
+    if (k == rival.k || k < range.min || k > range.max) return {};
+    Clustering blocks = finish(solve(k, task_.options, true), k);
+    blocks.tempered = reweighs();
+    if (model().saving(blocks.labels) <= model().saving(rival.labels)) return {};
+    return merit(graph_, blocks.labels, k).is_valid ? std::optional(blocks) : std::nullopt;
+  }
 
   /// The components that hold natural clusters.
   Index count_natural() {
@@ -140,7 +170,9 @@ class Clusterer {
     const bool fringed = kept < k && spread_ > fringed_degree_spread;
     if (directed || kept == k) return checked(spectral(k, kept, fringed), k, kept);
 
-    const bool is_known = task_.choose_k && natural().k() == k && natural().level.is_clear();
+    // In a mesh or a neighbour graph, a group of the hierarchy may straddle a valley.
+    const bool is_known = task_.choose_k && natural().k() == k && natural().level.is_clear() &&
+                          components_.graphs().small_world(graph_);
     Clustering best = affordable ? spectral(k, kept, fringed, !is_known) : Clustering();
     Merit first;
     if (affordable && !is_known) first = merit(best.tempered ? compared() : graph_, best.labels, k);
@@ -177,8 +209,9 @@ class Clusterer {
     const Csr& graph = compared();
     Grouping clusters(answer.labels);
     double modularity = merit(graph, answer.labels, k).modularity;
+    const double resolution = resolution_for(context_, graph, clusters);
     for (bool rising = true; rising;) {
-      const double rise = move_groups(context_, graph, graph.degrees, clusters);
+      const double rise = move_groups(context_, graph, graph.degrees, clusters, resolution);
       modularity += rise;
       rising = rise > worth_a_cycle * std::abs(modularity) + tiny;
     }
@@ -198,12 +231,17 @@ class Clusterer {
         best.tempered = reweighs();
       best.labels = labels;
     };
-    const std::optional<TestedLevel> level = natural_with(k, kept);
-    if (level && level->is_clear()) return adopt(level->labels);
-
-    const double chance = chance_modularity(compared());
     std::optional<Merit> to_beat;
     if (best.labels.size() > 0) to_beat = merit(compared(), best.labels, k);
+    const std::optional<TestedLevel> level = natural_with(k, kept);
+    if (level && level->is_clear()) {
+      const bool is_narrower =
+          to_beat && to_beat->is_even && to_beat->is_valid &&
+          to_beat->conductance < merit(compared(), level->labels, k).conductance;
+      return is_narrower ? void() : adopt(level->labels);
+    }
+
+    const double chance = chance_modularity(compared());
     const auto wins = [&](const Labels& labels, const LevelScore& score = {}) {
       const Merit own = merit(compared(), labels, k);
       if (to_beat && !own.beats(*to_beat, chance)) return false;
@@ -271,6 +309,7 @@ class Clusterer {
   std::optional<Csr> reweighted_;
   std::optional<LevelChooser> chooser_;
   std::optional<Choice> natural_;
+  std::optional<BlockModel> model_;
 };
 
 }  // namespace cheeger::detail

@@ -10,15 +10,13 @@ namespace cheeger::detail {
 // Candidates
 
 /// Sweeps of local moves before a contraction. The coarser graph finishes the work sooner.
-inline constexpr int coarsening_sweeps = 3;
+inline constexpr int coarsening_sweeps = 2;
 /// Sweeps on the way back. Late ones visit few nodes.
 inline constexpr int polishing_sweeps = 10;
-/// Another sweep follows one that raised the modularity by more than this.
-inline constexpr double worth_a_sweep = 1e-3;
 /// Another cycle of group moves follows one that raised the modularity by this share.
 inline constexpr double worth_a_cycle = 0.02;
 /// The tightness from which a division's groups are divided again. Noise stays near 0.
-inline constexpr double worth_subdividing = 0.1;
+inline constexpr double worth_subdividing = 0.3;
 /// Steps of reweighting. Each takes about the square root of the imbalance that is left.
 inline constexpr int reweighting_steps = 4;
 /// After reweighting, an edge holds at most about this share of the weight at either end.
@@ -63,8 +61,8 @@ inline constexpr int shortlisted_levels = 3;
 
 /// Noise reaches this lifetime, plus that of the branches within its clusters, plus the second for
 /// each 1 / √nodes: thin shapes have chance bottlenecks, and show them on every scale.
-inline constexpr double noise_life = 0.95;
-inline constexpr double life_noise = 4.5;
+inline constexpr double noise_life = 0.8;
+inline constexpr double life_noise = 7;
 /// Clusters with no branches to judge by must outlast the pieces of a path, which last for log 4.
 inline constexpr double path_life = 1.5;
 /// One shape of many dimensions reaches a tightness of this over its degree spread, less the spread
@@ -89,6 +87,14 @@ inline constexpr double most_margin = 0.7;
 inline constexpr double lucky_conductance = 0.5;
 /// A smaller graph is taken for a drawing and not a sample, and allowed the noise of so many nodes.
 inline constexpr double smallest_sample = 50;
+/// The spectrum is searched for up to so many faint blocks. Local moves see more than these.
+inline constexpr int most_faint_blocks = 13;
+/// Blocks explain a graph's triangles if it has between these shares of what they predict. Low
+/// degrees lower the share, and a square mesh has none.
+inline constexpr double fewest_triangles = 0.25;
+inline constexpr double most_triangles = 1.5;
+/// The share of the mean degree that keeps chance trees out of that search (Qin and Rohe, 2013).
+inline constexpr double full_regularization = 1;
 
 // Comparing answers for one k
 

@@ -272,16 +272,18 @@ class LevelSequence {
   }
 
   void find_lifetimes() {
-    // A component never merges. But among far smaller ones it is the whole graph, and no cluster.
-    Cluster none;
-    Cluster* largest = &none;
+    // A component never merges. But where one dwarfs another, their parting says little of either.
+    double largest = 0;
     double second = 0;
     for (const int root : tree_.roots) {
-      clusters_[root].is_component = true;
-      second = std::max(second, std::min(clusters_[root].size, largest->size));
-      if (clusters_[root].size > largest->size) largest = &clusters_[root];
+      second = std::max(second, std::min(clusters_[root].size, largest));
+      largest = std::max(largest, clusters_[root].size);
     }
-    largest->lifetime *= std::min(1.0, small_ratio * second / largest->size);
+    for (const int root : tree_.roots) {
+      Cluster& cluster = clusters_[root];
+      cluster.is_component = true;
+      cluster.lifetime *= std::min(1.0, small_ratio * std::min(cluster.size, second) / largest);
+    }
 
     for (int b = count() - 1; b >= 0; --b) {
       const Branch& branch = tree_.branches[b];

@@ -25,6 +25,7 @@ struct MoveRule {
   bool by_majority = false;
   /// If given, a node joins only groups with the same entry here as its own.
   std::span<const Node> family = {};
+  double resolution = 1;  ///< A higher one favours smaller groups.
 };
 
 inline constexpr MoveRule conservative_moves{.keeps_groups = true, .by_majority = true};
@@ -58,7 +59,7 @@ class alignas(cache_line) NodeMover {
       : graph_(graph),
         volumes_(volumes),
         rule_(rule),
-        per_volume_(1 / std::max(sum_of(volumes), tiny)),
+        per_volume_(rule.resolution / std::max(sum_of(volumes), tiny)),
         labels_(std::move(groups.labels)),
         groups_(groups.count),
         sizes_(rule.keeps_groups ? groups.count : 0, 0),
@@ -219,16 +220,19 @@ class SweepsInRounds {
   /// Returns the gain.
   double sweep(const MoveSweep& sweep) {
     double gain = 0;
+    const Index n = graph_.nodes();
+    const Index in_round = chunk_count(n, rounds * (graph_.grain() / 4 + 1));
     for (Index round = 0; round < rounds; ++round) {
-      const Index begin = graph_.nodes() * round / rounds;
-      const Index size = graph_.nodes() * (round + 1) / rounds - begin;
+      // A round's chunks lie far apart, since neighbours often have close numbers.
       const auto visit = [&](Chunk chunk) {
+        const Index place = chunk.index * rounds + round;
         NodeMover& own = mover(chunk.worker);
-        ChunkMoves done = own.visit(begin + chunk.begin, begin + chunk.end, sweep, true);
+        ChunkMoves done = own.visit(n * place / (in_round * rounds),
+                                    n * (place + 1) / (in_round * rounds), sweep, true);
         own.undo(done.moves);
         return done;
       };
-      for (ChunkMoves& done : parallel_map(context_, size, graph_.grain() / 4 + 1, visit)) {
+      for (ChunkMoves& done : parallel_map(context_, in_round, 1, visit)) {
         for (const Node node : std::exchange(done.woken, {})) sweep.due[node] = 1;
         gain += done.gain;
         history_.push_back(std::move(done));
@@ -260,7 +264,7 @@ inline double move_nodes(const Context& context, const Csr& graph, std::span<con
   const Index n = graph.nodes();
   const bool from_lone_nodes = groups.count == n;
   NodeMover mover(graph, volumes, std::move(groups), rule);
-  const double per_volume = mover.per_volume();
+  const double per_volume = mover.per_volume() / rule.resolution;
   Buffer<std::uint8_t> due(n, 1);
   double rise = 0;
   const auto repeat = [&](const auto& sweep) {
@@ -268,8 +272,8 @@ inline double move_nodes(const Context& context, const Csr& graph, std::span<con
       // Nearly every lone node moves, so waking its neighbours would be wasted.
       const bool wakes = done + 1 < rule.sweeps && (done > 0 || !from_lone_nodes);
       const double gain = sweep({due, done == 0 && !from_lone_nodes, wakes});
+      if (gain == 0) break;
       rise += 2 * gain * per_volume;
-      if (2 * gain * per_volume <= (rule.keeps_groups ? 0 : worth_a_sweep)) break;
     }
   };
   if (context.is_task || n < SweepsInRounds::rounds * graph.grain()) {
