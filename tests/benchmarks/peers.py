@@ -102,6 +102,29 @@ def clusterer(name: str, k: int) -> Callable[[Sparse], Array]:
     return partial(tuned_clustering, solver(name), k)
 
 
+def louvain(a: Sparse) -> Run:
+    """NetworKit's parallel Louvain with refinement. Making its graph is not counted."""
+    import networkit  # Here, so that it adds nothing to the other peers' memory.
+
+    upper = sp.triu(a).tocoo()
+    ends = upper.row.astype(np.uint64), upper.col.astype(np.uint64)
+    graph = networkit.GraphFromCoo(ends, n=a.shape[0])
+    start = time.perf_counter()
+    method = networkit.community.PLM(graph, refine=True).run()
+    return Run(time.perf_counter() - start, 0, np.array(method.getPartition().getVector()))
+
+
+def leiden(a: Sparse) -> Run:
+    """igraph's. Making its graph is not counted."""
+    import igraph
+
+    upper = sp.triu(a).tocoo()
+    graph = igraph.Graph(a.shape[0], np.c_[upper.row, upper.col])
+    start = time.perf_counter()
+    found = graph.community_leiden("modularity")
+    return Run(time.perf_counter() - start, 0, np.array(found.membership))
+
+
 def networkx_fiedler(tolerance: float, a: Sparse) -> Array:
     graph = networkx.from_scipy_sparse_array(a)
     vector = networkx.fiedler_vector(graph, normalized=True, tol=tolerance, method="lobpcg")

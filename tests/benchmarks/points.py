@@ -14,13 +14,16 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+import faiss
 import numpy as np
+import peers
 from numpy.typing import NDArray
 from scipy.spatial import cKDTree
-from sklearn.cluster import KMeans
+from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_mutual_info_score
 from sklearn.neighbors import NearestNeighbors
+from workloads import undirected
 
 Points = NDArray[np.float32]
 Integers = NDArray[np.int32]
@@ -85,13 +88,22 @@ def neighbours_in_space(program: Path, seed: int) -> str:
     return beside(run, "SciPy cKDTree", seconds, f"recall {share:.4f}")
 
 
+def fashion(folder: Path) -> tuple[Points, Integers]:
+    def read(kind: str, skip: int) -> NDArray[np.uint8]:
+        files = [folder / f"{part}-{kind}-ubyte.gz" for part in ("train", "t10k")]
+        return np.concatenate(
+            [np.frombuffer(gzip.decompress(f.read_bytes()), np.uint8, offset=skip) for f in files]
+        )
+
+    pixels = read("images-idx3", 16).reshape(-1, 784)
+    return pixels.astype(np.float32), read("labels-idx1", 8).astype(np.int32)
+
+
 def neighbours_in_fashion(program: Path, folder: Path, seed: int) -> str:
     """The peer lists the fewest neighbours that bring its recall of the first ten to 0.97."""
     from pynndescent import NNDescent  # Importing it compiles code for many seconds.
 
-    files = [folder / f"{part}-images-idx3-ubyte.gz" for part in ("train", "t10k")]
-    pixels = [np.frombuffer(gzip.decompress(f.read_bytes()), np.uint8, offset=16) for f in files]
-    points = np.concatenate(pixels).reshape(-1, 784).astype(np.float32)
+    points, _ = fashion(folder)
     sample = np.random.default_rng(seed).choice(len(points), 2000, replace=False)
     exact = NearestNeighbors(n_neighbors=NEIGHBOURS + 1).fit(points)
     truth = exact.kneighbors(points[sample], return_distance=False)[:, 1:]
@@ -110,12 +122,50 @@ def neighbours_in_fashion(program: Path, folder: Path, seed: int) -> str:
     return beside(run, "PyNNDescent", seconds, f"recall {share:.3f}; the peer's {theirs:.3f}")
 
 
-def million_to_labels(program: Path, choose_k: bool, seed: int) -> str:
-    corners = 5 * np.indices((2, 2, 2)).reshape(3, -1).T
-    points, truth = make_blobs(1_000_000, centers=corners, random_state=seed)
-    run = ours(program, "cluster", points.astype("f4"), 0 if choose_k else len(corners))
+def corners(seed: int) -> tuple[Points, Integers]:
+    centres = 5 * np.indices((2, 2, 2)).reshape(3, -1).T
+    points, truth = make_blobs(1_000_000, centers=centres, random_state=seed)
+    return points.astype("f4"), truth
+
+
+def embeddings(seed: int) -> tuple[Points, Integers]:
+    """Fifty groups in 16 dimensions, turned into 128 and blurred."""
+    points, truth = make_blobs(500_000, 16, centers=50, center_box=(-3, 3), random_state=seed)
+    turn = np.linalg.qr(normal(128, 16, seed))[0]
+    return (points @ turn.T + 0.1 * normal(500_000, 128, seed)).astype("f4"), truth
+
+
+def million_to_labels(program: Path, seed: int) -> str:
+    points, truth = corners(seed)
+    run = ours(program, "cluster", points, 8)
     score = adjusted_mutual_info_score(truth, run.result)
     return f"{run.seconds:.2f} | | | | peak {run.peak_bytes / 1e6:.0f} MB; AMI {score:.3f}"
+
+
+def faiss_and_leiden(points: Points) -> tuple[Integers, float]:
+    """Fifteen neighbours from an HNSW index. Making igraph's graph is not counted."""
+    index = faiss.IndexHNSWFlat(points.shape[1], 16)
+    _, building = timed(lambda: index.add(points))
+    (_, found), searching = timed(lambda: index.search(points, 16))
+    ends = np.repeat(np.arange(len(points)), 16), np.maximum(found.ravel(), 0)
+    run = peers.leiden(undirected(*ends, len(points)))
+    return run.answer, building + searching + run.seconds
+
+
+def hdbscan(points: Points) -> Integers:
+    return np.asarray(HDBSCAN(len(points) // 100, min_samples=5, copy=True).fit_predict(points))
+
+
+def without_k(program: Path, make: Callable[[int], tuple[Points, Integers]], seed: int) -> str:
+    """HDBSCAN is stopped at ten times our time."""
+    points, truth = make(seed)
+    run = ours(program, "cluster", points, 0)
+    labels, seconds = faiss_and_leiden(points)
+    own, theirs = (adjusted_mutual_info_score(truth, found) for found in (run.result, labels))
+    slow = peers.run(hdbscan, points, 10 * run.seconds)
+    density = f"took {slow.seconds:.1f} s" if slow else "was stopped"
+    quality = f"AMI {own:.3f}; the peer's {theirs:.3f}; HDBSCAN {density}"
+    return beside(run, "faiss and Leiden", seconds, quality)
 
 
 def main() -> None:
@@ -133,8 +183,10 @@ def main() -> None:
         "kmeans-100000x128-noise": partial(kmeans, program, (100_000, 128), 256, False),
         "neighbours-1000000x3": partial(neighbours_in_space, program),
         "neighbours-fashion": partial(neighbours_in_fashion, program, args.fashion),
-        "cluster-1000000x3": partial(million_to_labels, program, False),
-        "cluster-1000000x3-auto": partial(million_to_labels, program, True),
+        "cluster-1000000x3": partial(million_to_labels, program),
+        "choose-fashion": partial(without_k, program, lambda _: fashion(args.fashion)),
+        "choose-500000x128": partial(without_k, program, embeddings),
+        "choose-1000000x3": partial(without_k, program, corners),
     }
     print("| Case | Seconds | Peer | Peer's seconds | Times faster | Quality |")
     print("|---|---|---|---|---|---|")

@@ -7,7 +7,7 @@ import argparse
 import json
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean, median
@@ -18,7 +18,7 @@ import scipy.io
 import scipy.sparse as sp
 from matplotlib.figure import Figure
 from peers import Run
-from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from sklearn.metrics.pairwise import rbf_kernel
 from workloads import GENERATED, REAL, Array, Sparse, planted
 
@@ -30,11 +30,22 @@ FAVOURITES = {
     **dict.fromkeys(["image", "roads"], "spectra-cholesky"),
     **dict.fromkeys(["grid2d", "blobs", "mdual"], "sklearn-amg"),
 }
+WITH_COMMUNITIES = ["blocks", "blocks-many", "powerlaw", "epinions", "deezer", "fashion"]
 PLANAR = ("grid2d", "image", "roads")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument(
-    "table", choices=["clusters", "spectrum", "small", "many", "growth", "threads", "command"]
+    "table",
+    choices=[
+        "clusters",
+        "communities",
+        "spectrum",
+        "small",
+        "many",
+        "growth",
+        "threads",
+        "command",
+    ],
 )
 parser.add_argument("folder", type=Path, nargs="?", help="written by workloads.py")
 parser.add_argument("names", nargs="*", help="only these workloads")
@@ -150,6 +161,31 @@ def plot(ratios: dict[str, float], file: Path) -> None:
     figure.savefig(file, metadata={"Date": None})
 
 
+def typical(peer: Callable[[Sparse], Run], a: Sparse) -> Run:
+    """The median of three runs, unless one is long."""
+    first = peer(a)
+    runs = [first, peer(a), peer(a)] if first.seconds < 1 else [first]
+    time.sleep(0.3)  # Its threads spin for a while.
+    return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
+
+
+def communities() -> None:
+    header("Workload", "PLM: s, k, modularity", "Leiden", "Ours", "Speed-up")
+    graphs = {name: a for name, a, _ in workloads(args.folder, args.names or WITH_COMMUNITIES)}
+    for k in [] if args.names else [200, 2000]:
+        graphs[f"{k:,} blocks"] = compact(planted(np.random.default_rng(k), 230_000, k, 20, 0.3)[0])
+    ratios = []
+    for name, a in graphs.items():
+        runs = [typical(peers.louvain, a), typical(peers.leiden, a), ours("cluster", a, 0)]
+        ratios.append(min(runs[0].seconds, runs[1].seconds) / runs[2].seconds)
+        cells = (
+            f"{r.seconds:.2f}, {len(set(r.answer))}, {cut_and_modularity(a, r.answer)[1]:.3f}"
+            for r in runs
+        )
+        row(name, *cells, f"{ratios[-1]:.1f}")
+    print(f"\nGeometric mean {geometric_mean(ratios):.1f}, least {min(ratios):.2f}.")
+
+
 def fastest_solver(name: str, a: Sparse, k: int, truth: Array) -> tuple[str, float]:
     """Each peer at the loosest tolerance, in steps of ten, that gives six digits."""
     best = "none in 60 s", 60.0
@@ -238,19 +274,13 @@ def small() -> None:
 
 
 def many() -> None:
-    graph, truth = planted(np.random.default_rng(5), 500_000, 500, 24, 0.3)
-    own = ours("cluster", compact(graph), 500, repeats=1)
-    header("Method", "Seconds", "MiB", "Agreement")
-
-    def show(name: str, run: Run) -> None:
-        agreement = adjusted_rand_score(truth, run.answer)
-        row(name, f"{run.seconds:.1f}", f"{run.peak_mib:.0f}", f"{agreement:.3f}")
-
-    show("cheeger", own)
-    try:
-        show(*fastest_clusterer(compact(graph), 500, "scipy-lanczos", 6 * own.seconds))
-    except TimeoutError as error:
-        print(error)
+    header("Nodes", "k", "PLM, s", "Ours, s", "MiB", "Mutual information")
+    for n, k in (200_000, 2000), (500_000, 500):
+        graph, truth = planted(np.random.default_rng(5), n, k, 24, 0.3)
+        theirs, own = typical(peers.louvain, graph), ours("cluster", compact(graph), k)
+        agreement = normalized_mutual_info_score(truth, own.answer)
+        times = f"{theirs.seconds:.2f}", f"{own.seconds:.2f}"
+        row(f"{n:,}", k, *times, f"{own.peak_mib:.0f}", f"{agreement:.3f}")
 
 
 def growth() -> None:
@@ -304,5 +334,5 @@ def command() -> None:
 
 if __name__ == "__main__":
     args = parser.parse_intermixed_args()
-    tables = clusters, spectrum, small, many, growth, threads, command
+    tables = clusters, communities, spectrum, small, many, growth, threads, command
     {table.__name__: table for table in tables}[args.table]()

@@ -2,7 +2,7 @@
 //        timer planted NODES K EDGES
 //        timer bandwidth
 // Times a process's first call, from an Eigen matrix in memory. Prints the seconds, the peak MiB
-// and then the labels or eigenvalues. speed.py writes MATRIX.
+// and then the labels or eigenvalues. speed.py writes MATRIX. With K = 0, `cluster` chooses k.
 
 #include <chrono>
 #include <exception>
@@ -49,7 +49,9 @@ void read_into(std::istream& file, T* values, Index count) {
 }
 
 void time_job(const std::string& job, const auto& matrix, int k, const cheeger::RunControl& run) {
-  if (job == "cluster") {
+  if (job == "cluster" && k == 0) {
+    report([&] { return cheeger::spectral_clustering(matrix, {}, {.run = run}).labels; });
+  } else if (job == "cluster") {
     report([&] { return cheeger::spectral_clustering(matrix, k, {.run = run}).labels; });
   } else if (job == "sweep") {
     report([&] {
