@@ -28,6 +28,7 @@ require(ZLIB "apt-get install zlib1g-dev")
 
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CHEEGER_PETSC OFF)
 add_subdirectory(../.. library)
 
 # The command's own files draw the pictures and unpack gzip.
