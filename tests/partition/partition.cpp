@@ -143,7 +143,7 @@ TEST_CASE("Connected parts keep the bound, or are refused with a reason") {
 }
 
 TEST_CASE("Neither threads nor the scale of weights change a partition") {
-  const Graph graph = small_world_graph(10'000, 3, 0.01, 1);
+  const Graph graph = GENERATE(small_world_graph(10'000, 3, 0.01, 1), grid_graph({35, 35, 35}));
   const Labels labels = partition(graph, 6, {.run = {.threads = 1}}).labels;
   for (const int threads : {2, 5}) {
     CHECK(partition(scaled(graph, 7e100), 6, {.run = {.threads = threads}}).labels == labels);

@@ -3,6 +3,7 @@
 // Whether a part stays connected without one of its nodes.
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include <cheeger/detail/graph/csr.hpp>
@@ -13,7 +14,7 @@ class ArticulationTest {
  public:
   /// True if a short search within the node's part joins all of its neighbours there. It may miss
   /// a long detour, and so errs on the safe side.
-  [[gnu::noinline]] bool can_spare(const Csr& graph, const Labels& labels, Node node) {
+  [[gnu::noinline]] bool can_spare(const Csr& graph, std::span<const int> labels, Node node) {
     constexpr Index least_steps = 512;
     constexpr Index steps_per_neighbour = 32;
     marks_.resize(graph.nodes(), unseen);

@@ -4,6 +4,7 @@
 // node. The eigensolver, the refinement and the partitioner build their levels from these.
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <limits>
 #include <numeric>
@@ -32,7 +33,7 @@ struct AggregationRule {
 
   /// If given, a group stays within one label.
   std::span<const Node> labels = {};
-  /// 0 takes seeds in order, which gives the most regular groups; others shuffle them.
+  /// 0 takes seeds in order, which gives the most regular groups; others vary the order.
   std::uint64_t shuffle = 0;
 };
 
@@ -65,11 +66,25 @@ class SeedChooser {
     std::vector<Node> order(chunk.end - chunk.begin);
     std::iota(order.begin(), order.end(), static_cast<Node>(chunk.begin));
     std::vector<Candidate> candidates;
-    if (rule_.shuffle != 0) Random(rule_.shuffle, chunk.index).shuffle(order);
+    if (rule_.shuffle != 0) {
+      // On a larger level, regular groups are worth more than variety.
+      constexpr Index most_to_shuffle = 1000;
+      Random random(rule_.shuffle, graph_.nodes());
+      if (graph_.nodes() <= most_to_shuffle) {
+        random.shuffle(order);
+      } else if (random.below(2) == 0) {
+        std::reverse(order.begin(), order.end());
+      }
+    }
     for (const Node node : order) {
       if (seed_of_[node] != free) continue;
-      rule_.group_size == whole_neighbourhood ? gather_all(node, chunk)
-                                              : gather(node, chunk, candidates);
+      if (rule_.group_size == whole_neighbourhood) {
+        gather_all(node, chunk);
+      } else if (rule_.group_size == 2) {
+        match(node, chunk);
+      } else {
+        gather(node, chunk, candidates);
+      }
     }
     for (const Node node : order) {
       if (seed_of_[node] == free) join_strongest(node, chunk);
@@ -97,10 +112,13 @@ class SeedChooser {
   /// group would bridge a weak spot.
   [[nodiscard]] CHEEGER_INLINE bool may_join(Node joiner, Node host, double weight,
                                              double host_mass) const {
-    return (strong_weight_.empty() || weight >= strong_weight_[joiner]) &&
-           weight >= rule_.min_strength * std::min(rule_.mass[joiner], rule_.mass[host]) &&
-           host_mass + rule_.mass[joiner] <= rule_.max_mass &&
-           (rule_.labels.empty() || rule_.labels[joiner] == rule_.labels[host]);
+    const double mass = rule_.mass[joiner];
+    auto may = static_cast<int>(host_mass + mass <= rule_.max_mass);
+    if (!strong_weight_.empty()) may &= static_cast<int>(weight >= strong_weight_[joiner]);
+    if (rule_.min_strength > 0)
+      may &= static_cast<int>(weight >= rule_.min_strength * std::min(mass, rule_.mass[host]));
+    if (!rule_.labels.empty()) may &= static_cast<int>(rule_.labels[joiner] == rule_.labels[host]);
+    return may != 0;
   }
 
   /// Calls `visit(neighbour, weight)` for the neighbours within the chunk.
@@ -109,6 +127,30 @@ class SeedChooser {
     graph_.for_each_neighbour(node, [&](Node neighbour, double weight) CHEEGER_INLINE {
       if (neighbour >= chunk.begin && neighbour < chunk.end) visit(neighbour, weight);
     });
+  }
+
+  /// Gives a seed the free neighbour of the best rating, weight² over both degrees, which
+  /// keeps groups compact. A rating's leading bits and its node share one integer, to spare the
+  /// branches.
+  void match(Node seed, Chunk chunk) {
+    constexpr double tiny = std::numeric_limits<double>::min();
+    constexpr std::uint64_t leading_bits = ~std::uint64_t{0} << 32;
+    const double unit = 1 / std::max(graph_.degrees[seed], tiny);
+    const double mass = rule_.mass[seed];
+    std::uint64_t best = 0;
+    graph_.for_each_neighbour(seed, [&](Node other, double weight) CHEEGER_INLINE {
+      const std::uint64_t allowed =
+          std::uint64_t{is_free(other, chunk)} & std::uint64_t{may_join(other, seed, weight, mass)};
+      const double rating = weight * unit * (weight / graph_.degrees[other]);
+      const std::uint64_t key = (std::bit_cast<std::uint64_t>(rating) & leading_bits) |
+                                static_cast<std::uint32_t>(~other);
+      best = std::max(best, key & -allowed);
+    });
+    group_mass_[seed] = mass;
+    if (best == 0) return;
+    const auto mate = static_cast<Node>(~best);
+    seed_of_[mate] = seed_of_[seed] = seed;
+    group_mass_[seed] += rule_.mass[mate];
   }
 
   /// Gives a seed its strongest free neighbours, one at a time.
@@ -180,18 +222,23 @@ class SeedChooser {
   Buffer<double> strong_weight_;
 };
 
+/// The nodes in a chunk that works on its own. Chunks grow until most edges are far shorter.
+inline Index local_grain(const Csr& graph, Index least) {
+  constexpr Index most_chunks = 64;
+  constexpr Index edge_lengths_per_chunk = 6;
+  constexpr double most_edges = 0.7;
+  const Index n = graph.nodes();
+  Index grain = std::max<Index>(least, n / most_chunks + 1);
+  while (grain < n && share_of_near_edges(graph, grain / edge_lengths_per_chunk) < most_edges)
+    grain *= 2;
+  return grain;
+}
+
 /// Groups the nodes. It runs in parallel where the numbering keeps neighbours close.
 inline Aggregation aggregate(const Context& context, const Csr& graph,
                              const AggregationRule& rule) {
   const Index n = graph.nodes();
-  // No group spans two chunks, so they grow until most edges are far shorter than one.
-  constexpr Index most_chunks = 64;
-  constexpr Index edge_lengths_per_chunk = 6;
-  constexpr double most_edges = 0.7;
-  Index grain = std::max<Index>(2 * light_grain, n / most_chunks + 1);
-  while (grain < n && share_of_near_edges(graph, grain / edge_lengths_per_chunk) < most_edges)
-    grain *= 2;
-
+  const Index grain = local_grain(graph, 2 * light_grain);
   SeedChooser chooser(context, graph, rule);
   Buffer<Node>& seed_of = chooser.seed_of();
   std::vector<Node> first_group = parallel_map(context, n, grain, [&](Chunk chunk) {

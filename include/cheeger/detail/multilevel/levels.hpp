@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <utility>
 #include <vector>
@@ -26,6 +27,42 @@ struct MassGraph {
   [[nodiscard]] double size(Index node) const { return sizes.empty() ? 1 : sizes[node]; }
 };
 
+/// One node's weight to each part. Every other part's must be taken before the next node's count.
+class Tally {
+ public:
+  explicit Tally(std::size_t parts) : weights_(parts, 0), others_(parts + 1) {}
+
+  /// Returns the weight to the node's `own` part.
+  template <class LabelOf>
+  CHEEGER_INLINE double count(const Csr& graph, Node node, int own, LabelOf label_of) {
+    double* const weights = weights_.data();
+    int* const others = others_.data();
+    std::size_t size = 0;
+    weights[own] = std::numeric_limits<double>::min();  // Keeps it out of `others`.
+    graph.for_each_neighbour(node, [&](Node neighbour, double weight) CHEEGER_INLINE {
+      const int label = label_of(neighbour);
+      others[size] = label;
+      size += static_cast<std::size_t>(weights[label] <= 0);
+      weights[label] += weight;
+    });
+    size_ = size;
+    return take(own);
+  }
+
+  void include(int part) {
+    if (weights_[part] <= 0) others_[size_++] = part;
+  }
+
+  [[nodiscard]] std::span<const int> others() const { return {others_.data(), size_}; }
+  [[nodiscard]] double weight_to(int part) const { return weights_[part]; }
+  double take(int part) { return std::exchange(weights_[part], 0); }
+
+ private:
+  std::vector<double> weights_;
+  std::vector<int> others_;
+  std::size_t size_ = 0;
+};
+
 /// The sums of each part, and the nodes that have a neighbour in another.
 struct Boundary {
   std::vector<Part> parts;
@@ -34,19 +71,37 @@ struct Boundary {
   Index entries = 0;                 ///< The total length of their rows.
 };
 
+/// For each node, 1 if it may have a neighbour in another part, and else 0. Empty if all may.
+using Suspects = Buffer<std::uint8_t>;
+
 inline Boundary find_boundary(const Context& context, const MassGraph& graph, const Labels& labels,
-                              Index k) {
+                              Index k, const Suspects& suspects = {}) {
   const Index grain = std::max(graph.edges.grain(), 8 * k);
   std::vector<Boundary> chunks = parallel_map(context, graph.nodes(), grain, [&](Chunk chunk) {
     Boundary found{std::vector<Part>(k)};
-    for (Index node = chunk.begin; node < chunk.end; ++node) {
-      const double leaving = weight_to_other_labels(graph.edges, labels, node);
-      found.parts[labels[node]] += {graph.size(node), graph.mass[node], leaving};
-      if (leaving == 0) continue;
-      found.nodes.push_back(static_cast<Node>(node));
-      found.leaving.push_back(leaving);
-      found.entries += graph.edges.row_size(node);
+    // Without branches, which a boundary defeats.
+    std::vector<Node>& nodes = found.nodes;
+    nodes.resize(chunk.end - chunk.begin);
+    std::size_t count = 0;
+    for (auto node = static_cast<Node>(chunk.begin); node < chunk.end; ++node) {
+      Part& part = found.parts[labels[node]];
+      part.size += graph.size(node);
+      part.mass += graph.mass[node];
+      nodes[count] = node;
+      count += suspects.empty() ? 1 : suspects[node];
     }
+    found.leaving.resize(count);
+    for (const Node node : std::span(nodes).first(std::exchange(count, 0))) {
+      const double leaving = weight_to_other_labels(graph.edges, labels, node);
+      const auto on_boundary = static_cast<std::size_t>(leaving > 0);
+      found.parts[labels[node]].cut += leaving;
+      found.entries += static_cast<Index>(on_boundary) * graph.edges.row_size(node);
+      found.leaving[count] = leaving;
+      nodes[count] = node;
+      count += on_boundary;
+    }
+    nodes.resize(count);
+    found.leaving.resize(count);
     return found;
   });
   if (chunks.size() == 1) return std::move(chunks[0]);
@@ -164,14 +219,11 @@ inline void pair_lone_nodes(const Csr& graph, const AggregationRule& rule,
 /// here, and `rule.labels` is carried from level to level.
 inline std::vector<CoarseGraph> coarser_graphs(const Context& context, const MassGraph& graph,
                                                AggregationRule rule, Index few) {
-  const std::uint64_t shuffle = rule.shuffle;
   std::vector<CoarseGraph> levels;
   while (true) {
     const MassGraph finer = levels.empty() ? graph : levels.back().view();
     if (finer.nodes() <= few) return levels;
     rule.mass = finer.mass;
-    // On a large level, seeds in random order would miss the cache for little gain.
-    rule.shuffle = finer.nodes() <= 2 * light_grain ? shuffle : 0;
     Aggregation aggregation = aggregate(context, finer.edges, rule);
     constexpr Index least_shrinkage = 10;  // A level must lose one node in this many.
     const auto stalled = [&] {

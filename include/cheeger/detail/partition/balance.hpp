@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <cheeger/detail/multilevel/fm_refiner.hpp>
+#include <cheeger/detail/partition/anneal.hpp>
 #include <cheeger/detail/partition/pieces.hpp>
 
 namespace cheeger::detail {
@@ -26,6 +27,7 @@ struct Split {
   Labels labels;
   double excess = 0;  ///< The mass beyond the parts' capacities.
   double cut = 0;
+  Suspects rim = {};  ///< The nodes on the boundary, if they are known.
 
   bool operator<(const Split& other) const {
     return std::tie(excess, cut) < std::tie(other.excess, other.cut);
@@ -84,15 +86,23 @@ class Balancer {
     constexpr int most_setbacks = 3;
     double least = excess();
     for (int round = 0, setbacks = 0; least > 0 && setbacks < most_setbacks; ++round) {
-      const Groups rims(as_span(labels_), count(), refiner_.boundary_nodes());
+      std::vector<Node> nodes;
+      for (Node node = 0; node < graph_.nodes(); ++node) {
+        if (refiner_.on_boundary(node)) nodes.push_back(node);
+      }
+      const Groups rims(as_span(labels_), count(), nodes);
       const std::vector<Index> order =
           round == 0 ? decreasing_order(rooms()) : measure_distances(rims);
       for (auto part = order.rbegin(); part != order.rend(); ++part) {
         if (room(*part) < 0) refiner_.drain(rims[*part], crowded(), {});
       }
       objective_.distances.clear();
-      setbacks = excess() < least ? 0 : setbacks + 1;
-      least = std::min(least, excess());
+      if (excess() > real_fall * least) {
+        ++setbacks;
+      } else {
+        setbacks = 0;
+        least = excess();
+      }
     }
   }
 
@@ -111,11 +121,14 @@ class Balancer {
           ++turn;
         return static_cast<int>(roomiest[turn]);
       });
-      if (excess() >= before) break;
+      if (excess() > real_fall * before) break;
     }
   }
 
  private:
+  /// A round must leave less than this share of the excess, or rounding could pass for progress.
+  static constexpr double real_fall = 0.99;
+
   [[nodiscard]] Index count() const { return std::ssize(objective_.capacities); }
 
   [[nodiscard]] double room(Index part) const {
@@ -161,30 +174,36 @@ class Balancer {
   FmRefiner<BalancedCut>& refiner_;
 };
 
-/// Brings the parts within their limits, as far as single moves can, and lowers the cut.
-inline Split balance_and_refine(Context context, const MassGraph& graph, const PartLimits& limits,
-                                Labels labels, const Effort& effort) {
-  constexpr int most_shakes = 30;
-  const int shakes = limits.connected && graph.sizes.empty() ? most_shakes : 0;
-  fill_empty_parts(labels, graph.mass, limits.capacities);
-  for (int shake = 0;; ++shake, ++context.seed) {
-    if (limits.connected) absorb_stray_pieces(context, graph, labels, limits.count());
-    Boundary boundary = find_boundary(context, graph, labels, limits.count());
-    BalancedCut objective = level_objective(graph, limits.capacities, boundary);
-    FmRefiner refiner(context, graph, objective, labels, std::move(boundary));
-    refiner.keep_connected(limits.connected);
-    Balancer balancer(graph, labels, objective, refiner);
-    balancer.pass_on();
-    if (shake < shakes && balancer.excess() > 0) {
-      // Only nodes that hold their parts together are left to move. Their branches follow them.
-      refiner.keep_connected(false);
-      balancer.pass_on();
-      continue;
-    }
-    if (!limits.connected) balancer.scatter();
-    refiner.refine(effort);
-    return {std::move(labels), balancer.excess(), total_of(refiner.parts()).cut / 2};
+/// Anneals for `sweeps`, which needs the `rim` of `split`. Then brings the parts within their
+/// limits, as far as single moves can, and lowers the cut.
+inline Split balance_and_refine(const Context& context, const MassGraph& graph,
+                                const PartLimits& limits, Split split, const Effort& effort,
+                                int sweeps = 0) {
+  Labels& labels = split.labels;
+  Boundary boundary = find_boundary(context, graph, labels, limits.count(), split.rim);
+  BalancedCut objective = level_objective(graph, limits.capacities, boundary);
+  if (sweeps > 0 && !boundary.nodes.empty()) {
+    anneal(context, graph, objective, boundary, labels, split.rim, sweeps);
+    boundary = find_boundary(context, graph, labels, limits.count(), split.rim);
   }
+  const auto is_empty = [](const Part& part) { return part.size == 0; };
+  if (limits.connected || std::any_of(boundary.parts.begin(), boundary.parts.end(), is_empty)) {
+    fill_empty_parts(labels, graph.mass, limits.capacities);
+    if (limits.connected) absorb_stray_pieces(context, graph, labels, limits.count());
+    boundary = find_boundary(context, graph, labels, limits.count());
+  }
+  FmRefiner refiner(context, graph, objective, labels, std::move(boundary));
+  refiner.keep_connected(limits.connected);
+  Balancer balancer(graph, labels, objective, refiner);
+  balancer.pass_on();
+  if (!limits.connected) balancer.scatter();
+  refiner.refine(effort);
+  split.excess = balancer.excess();
+  split.cut = total_of(refiner.parts()).cut / 2;
+  split.rim.resize(graph.nodes());
+  parallel_for(context, graph.nodes(), 4 * light_grain,
+               [&](Index node) { split.rim[node] = refiner.on_boundary(node) ? 1 : 0; });
+  return split;
 }
 
 }  // namespace cheeger::detail

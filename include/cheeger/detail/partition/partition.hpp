@@ -12,7 +12,7 @@
 #include <cheeger/detail/core/finite.hpp>
 #include <cheeger/detail/graph/components.hpp>
 #include <cheeger/detail/graph/measures.hpp>
-#include <cheeger/detail/partition/levels.hpp>
+#include <cheeger/detail/partition/connected.hpp>
 #include <cheeger/detail/partition/packing.hpp>
 #include <cheeger/partition.hpp>
 
@@ -50,34 +50,6 @@ inline std::vector<double> checked_shares(std::vector<double> shares, int k, dou
   return shares;
 }
 
-/// Connected parts: each component is split on its own, among the parts that it is allotted.
-inline Split connected_split(const Context& context, const MassGraph& graph,
-                             const Components& pieces, const std::vector<double>& capacities) {
-  require(pieces.count <= std::ssize(capacities), "the graph has ", pieces.count,
-          " components, so it has no ", capacities.size(), " connected parts");
-  if (pieces.count == 1) return balanced_split(context, graph, {capacities, true});
-  const Groups members(as_span(pieces.labels), pieces.count);
-  const Groups parts(as_span(allot_parts(graph, members, pieces, capacities)), pieces.count);
-  Buffer<Node> place(graph.nodes());
-  Split split{Labels(graph.nodes())};
-  for (Index piece = 0; piece < pieces.count; ++piece) {
-    const std::span<const Node> nodes = members[piece];
-    for (Node i = 0; i < std::ssize(nodes); ++i) place[nodes[i]] = i;
-    const Subgraph component(graph, nodes, subgraph(context, graph.edges, nodes, place));
-    PartLimits limits{{}, true};
-    for (const Node part : parts[piece]) limits.capacities.push_back(capacities[part]);
-    const double lacking = sum_of(component.mass) - sum_of(limits.capacities);
-    require(lacking <= 0, "found no way to share ", capacities.size(),
-            " connected parts among the ", pieces.count,
-            " components within the imbalance: each component needs parts of its own");
-    const Split own = balanced_split(without_progress(context), component.view(), limits);
-    for (Node i = 0; i < std::ssize(nodes); ++i)
-      split.labels[nodes[i]] = parts[piece][own.labels[i]];
-    split.excess += own.excess;
-  }
-  return split;
-}
-
 /// Parts that may be in pieces. Where moves fail to balance them, it starts again from a packing.
 inline Split free_split(const Context& context, const MassGraph& graph, Components pieces,
                         const PartLimits& limits) {
@@ -87,7 +59,7 @@ inline Split free_split(const Context& context, const MassGraph& graph, Componen
   if (split.excess == 0) return split;
   constexpr Index backtracking = 4'000'000;  // Steps, which take a fraction of a second.
   std::optional<Labels> packed = pack_weights(context, graph.mass, limits.capacities, backtracking);
-  return packed ? balance_and_refine(context, graph, limits, std::move(*packed), full_effort)
+  return packed ? balance_and_refine(context, graph, limits, {std::move(*packed)}, full_effort)
                 : split;
 }
 
@@ -97,7 +69,7 @@ inline Partition partition(const Context& context, const Graph& graph, int k,
   require_part_count(k, n);
   require(is_at_least(options.imbalance, 0), "imbalance is ", options.imbalance,
           "; it must be 0 or more");
-  constexpr double bytes_per_entry = 100;  // For two attempts, each with its coarser graphs.
+  constexpr double bytes_per_entry = 70;  // Mostly for the coarser graphs.
   require_memory(bytes_per_entry * static_cast<double>(graph.csr().entries() + 2 * n),
                  "the partition");
   const bool counted = options.node_weights.size() == 0;
