@@ -71,20 +71,6 @@ void tabulate(Job& job, const cheeger::Scores& scores, std::string_view noun) {
 
 }  // namespace
 
-std::string printable(const std::string& text, Index longest) {
-  const std::string valid =
-      Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
-  std::string result;
-  Index length = 0;
-  for (const char letter : valid) {
-    const auto byte = static_cast<unsigned char>(letter);
-    const bool continues_character = (byte & 0xc0) == 0x80;
-    if (!continues_character && ++length > longest) return result + "…";
-    result += byte < ' ' || byte == 0x7f ? ' ' : letter;
-  }
-  return result;
-}
-
 void describe_components(Job& job) {
   const cheeger::Components parts = cheeger::connected_components(job.graph, job.request.run);
   std::vector<Index> sizes(parts.count);
@@ -100,22 +86,6 @@ void describe_components(Job& job) {
                                (isolated == 1 ? " is a node" : " are nodes") + " without edges."
                          : ".");
   }
-}
-
-double heaviest_weight(const cheeger::Graph& graph) {
-  double heaviest = 0;
-  graph.for_each_edge([&](Index, Index, double weight) { heaviest = std::max(heaviest, weight); });
-  return heaviest > 0 ? heaviest : 1;
-}
-
-std::vector<double> relative_degrees(const cheeger::Graph& graph) {
-  const double unit = heaviest_weight(graph);
-  std::vector<double> degrees(graph.nodes());
-  graph.for_each_edge([&](Index from, Index to, double weight) {
-    degrees[from] += weight / unit;
-    degrees[to] += weight / unit;
-  });
-  return degrees;
 }
 
 void describe_clusters(Job& job, cheeger::Labels labels, const cheeger::Scores& scores,

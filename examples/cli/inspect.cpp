@@ -103,11 +103,4 @@ void run_evaluate(Job& job) {
           " (1 is full agreement, 0 is chance).");
 }
 
-Eigen::MatrixXd spectral_positions(const cheeger::Graph& graph, const cheeger::RunControl& run) {
-  if (graph.nodes() < 3) return Eigen::MatrixXd::Identity(graph.nodes(), 2);
-  const cheeger::SpectrumOptions options{
-      .laplacian = cheeger::Laplacian::random_walk, .tolerance = 1e-2, .run = run};
-  return cheeger::laplacian_spectrum(graph, 3, options).vectors.rightCols(2);
-}
-
 }  // namespace cli

@@ -132,7 +132,8 @@ class LevelChooser {
   }
 
   [[nodiscard]] bool has_majority(const TestedLevel& level) const {
-    return 2 * std::ranges::max(Grouping(level.labels).sums(graph_.degrees)) > graph_.volume();
+    const Buffer<double> volumes = Grouping(level.labels).sums(graph_.degrees);
+    return 2 * *std::max_element(volumes.begin(), volumes.end()) > graph_.volume();
   }
 
   /// Small communities in a large structureless graph hardly change any level's score. So the

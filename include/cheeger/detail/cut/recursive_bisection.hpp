@@ -11,20 +11,20 @@
 namespace cheeger::detail {
 
 /// A part as a graph of its own, with its best cut.
-struct Subgraph {
+struct CutPiece {
   std::vector<Node> nodes;  ///< Their numbers in the whole graph.
   Csr graph;
   TwoSides cut = {};
 };
 
 /// A graph for each label, in time linear in the whole.
-inline std::vector<Subgraph> split_by_label(const Context& context, const Subgraph& whole,
+inline std::vector<CutPiece> split_by_label(const Context& context, const CutPiece& whole,
                                             const Labels& labels) {
   const Groups groups(as_span(labels), labels.maxCoeff() + 1);
   Buffer<Node> place(labels.size(), -1);
-  std::vector<Subgraph> parts(groups.count());
+  std::vector<CutPiece> parts(groups.count());
   for (Index label = 0; label < groups.count(); ++label) {
-    Subgraph& part = parts[label];
+    CutPiece& part = parts[label];
     for (const Node member : groups[label]) {
       place[member] = static_cast<Node>(part.nodes.size());
       part.nodes.push_back(whole.nodes[member]);
@@ -37,7 +37,7 @@ inline std::vector<Subgraph> split_by_label(const Context& context, const Subgra
 
 /// Where a whole run of prefixes ties with the best cut, as a star's leaves do, each further solve
 /// would take off just the next node. This takes up to `wanted` from one end of the sweep at once.
-inline void take_tied_run(const SweepCut& sweep, Index wanted, Subgraph& piece) {
+inline void take_tied_run(const SweepCut& sweep, Index wanted, CutPiece& piece) {
   constexpr double rounding = 1e-7;  // More than `sweep_profile` may lose.
   const Index n = std::ssize(sweep.order);
   const double half_volume = piece.graph.volume() / 2;
@@ -63,14 +63,14 @@ inline Bisections recursive_bisection(const Context& context, const Graph& graph
   const Index n = graph.nodes();
   require_part_count(k, n);
   const Context quiet = without_progress(context);
-  std::vector<Subgraph> fresh(1, {std::vector<Node>(n), graph.csr()});
+  std::vector<CutPiece> fresh(1, {std::vector<Node>(n), graph.csr()});
   std::iota(fresh[0].nodes.begin(), fresh[0].nodes.end(), 0);
-  std::vector<Subgraph> pieces;  // A heap, with the lowest cut on top.
-  const auto stronger = [](const Subgraph& a, const Subgraph& b) { return b.cut < a.cut; };
+  std::vector<CutPiece> pieces;  // A heap, with the lowest cut on top.
+  const auto stronger = [](const CutPiece& a, const CutPiece& b) { return b.cut < a.cut; };
   bool converged = true;
   for (Index count = 1; count < k; count = std::ssize(pieces) + std::ssize(fresh)) {
     context.report("bisection", static_cast<double>(count - 1) / (k - 1));
-    for (Subgraph& piece : fresh) {
+    for (CutPiece& piece : fresh) {
       if (piece.nodes.size() > 1) {
         SweepCut found;
         const ObjectiveMass mass(piece.graph, options.objective);
@@ -82,7 +82,7 @@ inline Bisections recursive_bisection(const Context& context, const Graph& graph
       std::push_heap(pieces.begin(), pieces.end(), stronger);
     }
     std::pop_heap(pieces.begin(), pieces.end(), stronger);
-    Subgraph weakest = std::move(pieces.back());
+    CutPiece weakest = std::move(pieces.back());
     pieces.pop_back();
     // The next cuts would take off one component after another, so they are made at once.
     if (const Components found = components(context, weakest.graph); found.count > 1)
