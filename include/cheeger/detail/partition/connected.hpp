@@ -90,7 +90,7 @@ class RegionResplitter {
       limits.capacities.push_back(limits_.capacities[part]);
       before += excess(part);
     }
-    const Subgraph among(graph_, in_region_, nodes, place_);
+    const MassSubgraph among(graph_, in_region_, nodes, place_);
     for (const Node node : nodes) in_region_[node] = 0;
     const Split split = multilevel_split(context, among.view(), limits);
     if (split.excess <= before) {
@@ -131,7 +131,7 @@ inline Split connected_split(const Context& context, const MassGraph& graph,
   Split split{Labels(graph.nodes())};
   for (Index piece = 0; piece < pieces.count; ++piece) {
     const std::span<const Node> nodes = members[piece];
-    const Subgraph component(graph, pieces.labels, nodes, place);
+    const MassSubgraph component(graph, pieces.labels, nodes, place);
     PartLimits limits{{}, true};
     for (const Node part : parts[piece]) limits.capacities.push_back(capacities[part]);
     const double lacking = sum_of(component.mass) - sum_of(limits.capacities);

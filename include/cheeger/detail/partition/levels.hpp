@@ -15,14 +15,14 @@
 namespace cheeger::detail {
 
 /// The graph among the nodes of one label, with their masses, in time that depends on them alone.
-struct Subgraph {
+struct MassSubgraph {
   Csr edges;
   std::vector<double> mass;
   std::vector<double> sizes;
 
   /// `place` is scratch space, of which only the members' is used.
-  Subgraph(const MassGraph& whole, const Labels& labels, std::span<const Node> members,
-           std::span<Node> place) {
+  MassSubgraph(const MassGraph& whole, const Labels& labels, std::span<const Node> members,
+               std::span<Node> place) {
     Index most = 0;
     for (const Node member : members) {
       place[member] = static_cast<Node>(mass.size());
@@ -159,7 +159,7 @@ inline Labels bisect_recursively(const Context& context, const MassGraph& graph,
       const std::span<const Node> nodes = members[first];
       if (nodes.size() < 2) return;  // `fill_empty_parts` sees to the other parts.
       const Context own = task_context(context, std::ssize(open), first * k + ends[first]);
-      const Subgraph piece(graph, before, nodes, place);
+      const MassSubgraph piece(graph, before, nodes, place);
       const double low = sum_of(capacities.subspan(first, middle - first));
       const double high = sum_of(capacities.subspan(middle, ends[first] - middle));
       const double filled = sum_of(piece.mass) / (low + high);
