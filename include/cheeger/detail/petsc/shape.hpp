@@ -33,7 +33,7 @@ inline bool is_mesh_like(const LocalGraph& graph) {
     for (Index i = 0; i < graph.own; ++i) {
       for (const Node neighbour : graph.rows.neighbours(i)) inside[i] |= before[neighbour];
     }
-    const Index size = graph.ranks.sum<Index>(std::count(inside.begin(), inside.end(), 1));
+    const auto size = graph.ranks.sum<Index>(std::count(inside.begin(), inside.end(), 1));
     if (2 * size > graph.nodes || (radius % 2 == 0 && size > most_growth * sizes[radius / 2]))
       return false;
     sizes.push_back(size);
