@@ -122,6 +122,12 @@ TEST_CASE("Graphs with few distinct eigenvalues do not break the solver") {
   for (const Index k : {4, 9, 14}) check_spectrum(stars, k, Laplacian::combinatorial);
 }
 
+TEST_CASE("Weights over many orders of magnitude do not break the solver") {
+  for (const double range : {12, 15, 18}) {
+    for (const Index k : {3, 6}) check_spectrum(unevenly_weighted(barbell_graph(20, 30), range), k);
+  }
+}
+
 TEST_CASE("Vectors have the serial order, scale and sign") {
   const Graph graph = scattered(
       unevenly_weighted(beside(beside(path_graph(70), Graph(1, {})), path_graph(9)), 2, 9));

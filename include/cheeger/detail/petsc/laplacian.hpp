@@ -45,7 +45,9 @@ class ScaledLaplacian {
       add(graph_.first + i, normalized_ ? 1 : graph_.rows.degrees[i] + tau_);
     };
     OwnedMat matrix = matrix_from_rows(graph_.ranks.comm(), graph_.first, graph_.own, row);
-    check(MatSetOption(matrix, MAT_SPD, PETSC_TRUE));
+    // Without these, or after a shift, SLEPc would multiply by the transpose as well.
+    for (const MatOption fact : {MAT_SPD, MAT_HERMITIAN, MAT_SYMMETRY_ETERNAL, MAT_SPD_ETERNAL})
+      check(MatSetOption(matrix, fact, PETSC_TRUE));
     return matrix;
   }
 
