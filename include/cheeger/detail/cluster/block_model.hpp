@@ -5,36 +5,56 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include <cheeger/detail/cluster/chance.hpp>
+#include <cheeger/detail/graph/breadth_first.hpp>
 
 namespace cheeger::detail {
 
-/// The sum of the cubes of the random walk's eigenvalues, from the triangles at a sample of the
-/// nodes. It stops once that is past `most`.
+/// The chance that a walk from u reaches v in two steps. The rows are sorted.
+inline double two_step_chance(const Csr& graph, Index u, Index v) {
+  const auto [fewer, more] =
+      graph.row_size(u) < graph.row_size(v) ? std::pair(u, v) : std::pair(v, u);
+  const std::span<const Node> row = graph.neighbours(more);
+  double chance = 0;
+  graph.for_each_neighbour(fewer, [&, first = graph.offsets[more]](Node between, double weight) {
+    const Index at = std::lower_bound(row.begin(), row.end(), between) - row.begin();
+    if (at < std::ssize(row) && row[at] == between)
+      chance += (weight / graph.degrees[u]) * (graph.weight(first + at) / graph.degrees[between]);
+  });
+  return chance;
+}
+
+/// The sum of the cubes of the random walk's eigenvalues, from the triangles on a sample of the
+/// edges. It stops once that is clearly past `most`.
 inline double triangle_trace(const Context& context, const Csr& graph, double most) {
-  const Index n = graph.nodes();
-  // A random graph has degree³ / 6 triangles, and enough are sampled to count some hundred.
-  const double degree = static_cast<double>(graph.entries()) / static_cast<double>(n);
-  constexpr double enough_triangles = 400;
-  constexpr Index fewest_samples = 32;
-  const double share = std::min(1.0, 2 * enough_triangles / std::max(std::pow(degree, 3), 1.0));
-  const Index samples =
-      std::max(std::min(n, fewest_samples), Index(share * static_cast<double>(n)));
-  const double scale = static_cast<double>(n) / static_cast<double>(samples);
-  std::vector<double> step_back(n);
+  // An edge of a random graph lies in degree² / n triangles, and the sample should meet so many.
+  constexpr double enough_triangles = 300;
+  const auto n = static_cast<double>(graph.nodes());
+  const auto entries = static_cast<double>(graph.entries());
+  const double wanted = enough_triangles * std::max(1.0, n * (n / entries) * (n / entries));
+  const auto samples = static_cast<Index>(std::min(wanted, entries));
+  const double stride = entries / static_cast<double>(samples);
+  Random random(context.seed);
   double trace = 0;
-  for (Index s = 0; s < samples && trace <= most; ++s) {
+  // Each pass spans the graph, so that one with many triangles shows it early.
+  constexpr Index passes = 1024;
+  for (Index pass = 0; pass < passes; ++pass) {
     context.check_cancelled();
-    const Index u = s * n / samples;
-    graph.for_each_neighbour(u, [&](Node v, double w) { step_back[v] = w / graph.degrees[v]; });
-    graph.for_each_neighbour(u, [&](Node v, double first) {
-      double closing = 0;
-      graph.for_each_neighbour(v, [&](Node x, double w) { closing += w * step_back[x]; });
-      trace += scale * (first / graph.degrees[u]) * (closing / graph.degrees[v]);
-    });
-    for (const Node v : graph.neighbours(u)) step_back[v] = 0;
+    auto row_end = graph.offsets.begin();
+    for (Index s = pass; s < samples; s += passes) {
+      const auto entry = static_cast<Index>(static_cast<double>(s) * stride) +
+                         random.below(static_cast<Index>(stride));
+      row_end = std::upper_bound(row_end, graph.offsets.end(), entry);
+      const Index u = row_end - graph.offsets.begin() - 1;
+      const Node v = graph.targets[entry];
+      trace += stride * two_step_chance(graph, u, v) * (graph.weight(entry) / graph.degrees[v]);
+    }
+    const double done = static_cast<double>(pass + 1) / passes;
+    if (trace > most * std::sqrt(done)) return trace / done;
   }
   return trace;
 }
@@ -54,10 +74,14 @@ class BlockModel {
   BlockModel(const Context& context, const Csr& graph)
       : context_(context),
         graph_(graph),
-        trace_(triangle_trace(context, graph, most_faint_blocks)) {}
+        trace_(graph.entries() > 0 && is_small_world(graph)
+                   ? triangle_trace(context, graph, most_faint_blocks)
+                   : 0) {}
 
-  /// Whether the triangles are so few that a few blocks could explain them.
-  [[nodiscard]] bool is_plausible() const { return trace_ <= most_faint_blocks; }
+  /// Whether a few blocks could explain the triangles.
+  [[nodiscard]] bool is_plausible() const {
+    return trace_ >= fewest_triangles && trace_ <= most_faint_blocks;
+  }
 
   /// The nats by which the labels shorten a description of the graph (Peixoto, 2013); a random
   /// graph has no labels that do. It is 0 unless they also explain its triangles, which those of a

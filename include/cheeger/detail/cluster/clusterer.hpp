@@ -64,6 +64,14 @@ class Clusterer {
     const bool gap = has_wide_gap(result, result.k);
     const bool small = graph_.entries() <= cheap_entries;
     if (!chooser_ && !(points ? small || !gap : small && !gap)) return {{}, false, points};
+    // A smooth shape can have a wide gap too, but the answer may pass the test by itself.
+    if (!chooser_ && gap) {
+      const double lifetime =
+          std::log1p(result.eigengap / (result.eigenvalues[result.k - 1] + tiny));
+      if (StructureTest(graph_).evidence(context_, Grouping(result.labels), lifetime, {}) >
+          narrow_margin)
+        return {true, false, points};
+    }
     const TestedLevel& level = natural().level;
     return {level.is_real() || (result.k > 1 && model().saving(result.labels) > 0),
             level.is_clear() && level.k == result.k, points};

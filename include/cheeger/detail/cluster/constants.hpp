@@ -12,7 +12,7 @@ namespace cheeger::detail {
 /// Sweeps of local moves before a contraction. The coarser graph finishes the work sooner.
 inline constexpr int coarsening_sweeps = 2;
 /// Sweeps on the way back. Late ones visit few nodes.
-inline constexpr int polishing_sweeps = 10;
+inline constexpr int polishing_sweeps = 5;
 /// Another cycle of group moves follows one that raised the modularity by this share.
 inline constexpr double worth_a_cycle = 0.02;
 /// The tightness from which a division's groups are divided again. Noise stays near 0.
@@ -26,9 +26,10 @@ inline constexpr double usual_regularization = 0.1;
 /// Hubs pull small dense groups down the spectrum too, so the share is the degree spread less this,
 /// where that is more.
 inline constexpr double spread_without_hubs = 0.8;
-/// Eigenvalues to a few percent: past that, the clusters stay as they are. Well-mixed graphs get
-/// half of this, since their eigenvalues lie close together.
-inline constexpr double clustering_tolerance = 0.07;
+/// Estimated errors that leave the eigenvalues within a few percent: past that, the clusters stay
+/// as they are. The values of a well-mixed graph lie close together, and need the second.
+inline constexpr double mesh_tolerance = 0.15;
+inline constexpr double mixed_tolerance = 0.035;
 /// A network's spectrum seldom has a gap at k, so so many more vectors join in, with weights that
 /// fade by this exponent from the first to the k-th; fitted.
 inline constexpr Index fading_vectors = 4;

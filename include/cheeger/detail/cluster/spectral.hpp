@@ -35,7 +35,7 @@ class ComponentSpectrum {
     const bool mixed = tau > 0 || components.small_world(graph());
     pairs_ = rough_pairs(context, {graph(), mass(), shift},
                          {.count = solved_,
-                          .tolerance = mixed ? clustering_tolerance / 2 : clustering_tolerance,
+                          .tolerance = mixed ? mixed_tolerance : mesh_tolerance,
                           .small_world = mixed,
                           .last_marks_gap = solved_ == count,
                           .may_renumber = !components.renumbered()});
