@@ -37,7 +37,7 @@ struct Partition : Scores {
 /// Splits a graph into k parts within the bound on imbalance, with a low `edge_cut`.
 ///
 /// No part is empty. The method is multilevel (Karypis and Kumar,
-/// 1998) and uses no eigenvectors. It takes about linear time, on at most two threads.
+/// 1998) and uses no eigenvectors. Time and memory grow with the edges, and with log k.
 /// @throws InputError unless k lies from 1 to the number of nodes, or if the node weights cannot be
 ///   packed within the bound. The message then names a node, or an imbalance that is sure to work.
 /// @throws InputError if the parts must be `connected` and none are found within the bound, as in a

@@ -22,6 +22,7 @@ enum class Engine {
   /// The QR algorithm, in time n³. A problem too small for a block of vectors always takes it.
   dense,
   /// Filtered subspace iteration (Zhou and Saad, 2007), for well-mixed graphs and for operators.
+  /// A solve of a Fiedler pair alone also reports it if the Lanczos polynomial was its filter.
   chebyshev,
   /// LOBPCG (Knyazev, 2001) with a multigrid preconditioner, for meshes, roads and images.
   multilevel,

@@ -87,6 +87,13 @@ inline Eigen::VectorXd sweep_profile(const Context& context, const MassGraph& gr
   Eigen::VectorXd cuts(n);
   parallel_for(context, n, graph.edges.grain(), [&](Index node) {
     const Node own = place[node];
+    if (!graph.edges.weighted()) {
+      Index later = 0;
+      for (const Node other : graph.edges.neighbours(node))
+        later += static_cast<Index>(place[other] > own);
+      cuts[own] = static_cast<double>(2 * later - graph.edges.row_size(node));
+      return;
+    }
     double change = 0;
     graph.edges.for_each_neighbour(node, [&](Node neighbour, double weight) {
       change += weight * (2 * static_cast<int>(place[neighbour] > own) - 1);

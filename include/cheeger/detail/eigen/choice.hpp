@@ -9,6 +9,7 @@
 #include <utility>
 
 #include <cheeger/detail/eigen/driver.hpp>
+#include <cheeger/detail/eigen/lanczos.hpp>
 #include <cheeger/detail/eigen/shift_invert.hpp>
 
 namespace cheeger::detail {
@@ -121,6 +122,9 @@ inline LowestPairs iterated_or_factorized(const Context& context, const Pencil& 
 
 inline LowestPairs exact_graph_pairs(const Context& context, const Pencil& pencil,
                                      const EigenRequest& request) {
+  if (FiedlerLanczos::suits(pencil, request) && is_well_mixed(pencil, request)) {
+    if (auto pairs = FiedlerLanczos(context, pencil, request).run()) return std::move(*pairs);
+  }
   const Index width = exact_policy.width_for(request.count);
   const auto iterate = [&](const Pencil& on, const EigenRequest& asked) {
     return iterated_pairs(context, on, asked, exact_policy);

@@ -4,11 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 
 #include <cheeger/detail/eigen/trees.hpp>
 #include <cheeger/detail/eigen/work.hpp>
-#include <cheeger/detail/graph/csr.hpp>
+#include <cheeger/detail/graph/breadth_first.hpp>
 
 namespace cheeger::detail {
 
@@ -33,17 +32,17 @@ struct Fill {
 class FillEstimator {
  public:
   explicit FillEstimator(const Csr& graph)
-      : graph_(graph), state_(graph.nodes()), degrees_(row_sizes(graph)) {}
+      : graph_(graph), degrees_(row_sizes(graph)), outward_(graph), back_(graph) {}
 
   Fill estimate() && {
     const auto n = static_cast<double>(graph_.nodes());
     const double hubs = remove_hubs_and_trees();
     Fill fill{static_cast<double>(graph_.entries()) / 2, hubs * hubs * n};
     for (Index node = 0; node < graph_.nodes() && fill.operations < Fill::most_operations; ++node) {
-      if (state_[node] != State::unseen) continue;
-      Levels levels = search(node, State::unseen, State::seen);
+      if (outward_.has_reached(node)) continue;
+      Levels levels = search(outward_, node);
       // From its far end, the levels are narrower.
-      if (levels.widest < too_wide) levels = search(levels.last, State::seen, State::done);
+      if (levels.widest < too_wide) levels = search(back_, levels.last);
       const double dense = levels.widest < too_wide ? levels.forks : n;
       fill.entries += std::min(
           entries_per_square * levels.widest * levels.widest + entries_per_node * levels.forks,
@@ -60,8 +59,6 @@ class FillEstimator {
   static constexpr double entries_per_node = 16;
   static constexpr double operations_per_cube = 8;
   static constexpr double too_wide = 10'000;  ///< Even as a dense matrix of that many rows.
-
-  enum class State : std::uint8_t { unseen, seen, done };
 
   struct Levels {
     double widest = 0;
@@ -85,36 +82,32 @@ class FillEstimator {
         degrees_[neighbour] -= static_cast<Node>(degrees_[neighbour] > 0);
     }
     if (hubs > 0) peel_trees(graph_, degrees_, ignore);
-    for (Index node = 0; node < n; ++node)
-      state_[node] = degrees_[node] > 0 ? State::unseen : State::done;
+    for (Index node = 0; node < n; ++node) {
+      if (degrees_[node] > 0) continue;
+      outward_.exclude(node);
+      back_.exclude(node);
+    }
     return hubs;
   }
 
-  Levels search(Index source, State from, State to) {
+  Levels search(BreadthFirstSearch& search, Index source) {
     Levels levels;
-    queue_.assign(1, static_cast<Node>(source));
-    state_[source] = to;
-    for (std::size_t head = 0; head < queue_.size() && levels.widest < too_wide;) {
-      const auto width = static_cast<double>(queue_.size() - head);
+    for (search.start_from(source); !search.exhausted(); search.step(graph_.nodes() + 1)) {
+      const auto width = static_cast<double>(search.frontier().size());
       levels.widest = std::max(levels.widest, width);
       levels.sum_of_squares += width * width;
-      for (const std::size_t end = queue_.size(); head < end && width < too_wide; ++head) {
-        levels.forks += static_cast<double>(degrees_[queue_[head]] > 2);
-        for (const Node neighbour : graph_.neighbours(queue_[head])) {
-          if (state_[neighbour] != from) continue;
-          state_[neighbour] = to;
-          queue_.push_back(neighbour);
-        }
-      }
+      if (width >= too_wide) break;
+      for (const Node node : search.frontier())
+        levels.forks += static_cast<double>(degrees_[node] > 2);
+      levels.last = search.frontier().back();
     }
-    levels.last = queue_.back();
     return levels;
   }
 
   const Csr& graph_;
-  Buffer<State> state_;
   Buffer<Node> degrees_;
-  Buffer<Node> queue_;
+  BreadthFirstSearch outward_;
+  BreadthFirstSearch back_;
 };
 
 }  // namespace cheeger::detail

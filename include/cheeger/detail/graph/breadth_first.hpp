@@ -6,6 +6,8 @@
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
+#include <span>
+#include <utility>
 
 #include <cheeger/detail/graph/csr.hpp>
 
@@ -47,6 +49,47 @@ class BreadthFirstSearch {
     reached_ = tail;
   }
 
+  /// A whole step, to the same order. Threads read the rows of a wide frontier, which is where the
+  /// search waits for memory, and leave one thread the nodes that are new.
+  void step(const Context& context) {
+    constexpr Index grain = 512;
+    context.check_cancelled();
+    const std::span<const Node> nodes = frontier();
+    if (context.threads == 1 || std::ssize(nodes) < 2 * grain) return step(graph_.nodes() + 1);
+    const auto found = parallel_map(context, std::ssize(nodes), grain, [&](Chunk chunk) {
+      const std::span<const Node> own = nodes.subspan(chunk.begin, chunk.end - chunk.begin);
+      Index entries = 0;
+      for (const Node node : own) {
+        entries += graph_.row_size(node);
+        __builtin_prefetch(graph_.neighbours(node).data());
+      }
+      Buffer<Node> fresh(entries + 1);
+      Node* next = fresh.data();
+      for (const Node node : own) {
+        for (const Node neighbour : graph_.neighbours(node)) {
+          *next = neighbour;
+          next += 1 - seen_[neighbour];
+        }
+      }
+      fresh.resize(next - fresh.data());
+      return fresh;
+    });
+    expanded_ = reached_;
+    Node* const order = order_.data();
+    std::uint8_t* const seen = seen_.data();
+    Index tail = reached_;
+    for (const Buffer<Node>& fresh : found) {
+      for (const Node node : fresh) {
+        order[tail] = node;
+        tail += 1 - std::exchange(seen[node], 1);
+      }
+    }
+    reached_ = tail;
+  }
+
+  /// Keeps the search away from a node that it has not reached.
+  void exclude(Index node) { seen_[node] = 1; }
+
   void reset() {
     for (; reached_ > 0; --reached_) seen_[order_[reached_ - 1]] = 0;
     expanded_ = 0;
@@ -55,14 +98,17 @@ class BreadthFirstSearch {
   /// Goes on to all nodes, one component after another, and returns how many there are.
   Index finish(const Context& context) {
     Index components = reached_ > 0 ? 1 : 0;
-    for (Index node = 0; reached_ < graph_.nodes(); step(graph_.nodes())) {
-      context.check_cancelled();
+    for (Index node = 0; reached_ < graph_.nodes(); step(context)) {
       if (!exhausted()) continue;
       while (has_reached(node)) ++node;
       start_from(node);
       ++components;
     }
     return components;
+  }
+
+  [[nodiscard]] std::span<const Node> frontier() const {
+    return {order_.data() + expanded_, order_.data() + reached_};
   }
 
   [[nodiscard]] Index reached() const { return reached_; }
