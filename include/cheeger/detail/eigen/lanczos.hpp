@@ -226,8 +226,8 @@ class FiedlerLanczos {
   std::optional<double> iterate() {
     // An eigenvector right at the bound is missed about this often, and a lower one more rarely.
     constexpr double chance = 1e-3;
-    constexpr double aim = 0.95;          // Leaves the rest of the tolerance to rounding.
-    constexpr double most_error = 1e-6;   // A looser bound would save few steps.
+    constexpr double aim = 0.95;         // Leaves the rest of the tolerance to rounding.
+    constexpr double most_error = 1e-6;  // A looser bound would save few steps.
     constexpr double nearly_zero = 1e-8;
     constexpr double stiff_share = 1e-4;  // Of the top. Below, a preconditioner is faster.
     const double least_weight = chance * chance / static_cast<double>(pencil_.size());

@@ -154,7 +154,7 @@ inline void anneal(const Context& context, const MassGraph& graph, const Balance
   const Index n = graph.nodes();
   const Index grain = std::ssize(boundary.nodes) < least_shared_boundary
                           ? n
-                          : local_grain(graph.edges, light_grain);
+                          : local_grain(graph.edges, light_grain / 2);
   const Labels before = labels;
   ChunkAnnealer::Shared shared{graph,
                                objective,

@@ -218,34 +218,18 @@ inline Split multilevel_split(const Context& context, const MassGraph& graph,
                          compete);
 }
 
-/// Threads share the levels of a large graph, by stretches of nodes that must be neighbours. A
-/// small graph has too little work on a level, so there they make a pass each.
+/// A small graph has too little work on a level to share among threads, so they make a pass each.
+inline constexpr Index most_nodes_for_two_passes = 4 * light_grain;
+
 inline Split balanced_split(const Context& context, const MassGraph& graph,
                             const PartLimits& limits) {
   const Index n = graph.nodes();
   if (limits.count() == 1)
     return {Labels::Zero(n), std::max(0.0, sum_of(graph.mass) - limits.capacities[0])};
   context.report("partition", 0);
-  if (n <= 4 * light_grain) {
-    return best_of(context, 2,
-                   [&](const Context& own, Index) { return multilevel_split(own, graph, limits); });
-  }
-  if (!is_scattered(graph.edges) || is_small_world(graph.edges))
-    return multilevel_split(context, graph, limits);
-  Buffer<Node> order = breadth_first_order(context, graph.edges);
-  // Groups would stretch along the search's front, so its order is kept only in the large.
-  constexpr Index window = 1024;
-  parallel_chunks(context, n, window, [&](Chunk chunk) {
-    std::span<Node> nodes(order.data() + chunk.begin, order.data() + chunk.end);
-    Random(context.seed, chunk.index).shuffle(nodes);
-  });
-  const Csr edges = subgraph(context, graph.edges, order);
-  Buffer<double> mass(n);
-  parallel_for(context, n, light_grain, [&](Index i) { mass[i] = graph.mass[order[i]]; });
-  const Split split = multilevel_split(context, {edges, mass}, limits);
-  Labels labels(n);
-  parallel_for(context, n, light_grain, [&](Index i) { labels[order[i]] = split.labels[i]; });
-  return {std::move(labels), split.excess, split.cut};
+  if (n > most_nodes_for_two_passes) return multilevel_split(context, graph, limits);
+  return best_of(context, 2,
+                 [&](const Context& own, Index) { return multilevel_split(own, graph, limits); });
 }
 
 }  // namespace cheeger::detail

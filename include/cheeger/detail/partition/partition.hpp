@@ -63,6 +63,39 @@ inline Split free_split(const Context& context, const MassGraph& graph, Componen
                 : split;
 }
 
+/// Threads share a level by stretches of nodes, which must be neighbours. This is an order that
+/// makes them so, or none if the graph needs or has none.
+inline Buffer<Node> local_order(const Context& context, const Csr& graph) {
+  if (graph.nodes() <= most_nodes_for_two_passes || !is_scattered(graph) || is_small_world(graph))
+    return {};
+  Buffer<Node> order = breadth_first_order(context, graph);
+  // Groups would stretch along the search's front, so its order is kept only in the large.
+  constexpr Index window = 1024;
+  parallel_chunks(context, graph.nodes(), window, [&](Chunk chunk) {
+    std::span<Node> nodes(order.data() + chunk.begin, order.data() + chunk.end);
+    Random(context.seed, chunk.index).shuffle(nodes);
+  });
+  return order;
+}
+
+/// Also counts the `pieces` of each part, while the nodes are in local order.
+inline Split split_in_local_order(const Context& context, const MassGraph& graph,
+                                  const PartLimits& limits, std::vector<Index>& pieces) {
+  const Buffer<Node> order = local_order(context, graph.edges);
+  const Index count = std::ssize(order);
+  const Csr edges = count > 0 ? subgraph(context, graph.edges, order) : Csr();
+  Buffer<double> mass(count);
+  parallel_for(context, count, light_grain, [&](Index i) { mass[i] = graph.mass[order[i]]; });
+  const MassGraph local = count > 0 ? MassGraph{edges, mass} : graph;
+  Components found = components(context, local.edges);
+  Split split = limits.connected ? connected_split(context, local, found, limits.capacities)
+                                 : free_split(context, local, std::move(found), limits);
+  pieces = count_pieces(context, local.edges, split.labels, limits.count());
+  const Labels labels = split.labels.head(count);
+  parallel_for(context, count, light_grain, [&](Index i) { split.labels[order[i]] = labels[i]; });
+  return split;
+}
+
 inline Partition partition(const Context& context, const Graph& graph, int k,
                            const PartitionOptions& options) {
   const Index n = graph.nodes();
@@ -92,14 +125,16 @@ inline Partition partition(const Context& context, const Graph& graph, int k,
           options.shares.empty() ? "an even" : "the largest", " share of ", k,
           " parts, so an imbalance of ", options.imbalance, " cannot be met");
 
-  Components pieces = components(context, graph.csr());
-  Split split = options.connected ? connected_split(context, weighted, pieces, capacities)
-                                  : free_split(context, weighted, std::move(pieces), {capacities});
+  std::vector<Index> pieces;
+  Split split = split_in_local_order(context, weighted, {capacities, options.connected}, pieces);
   context.report("partition", 1);
 
-  if (options.shares.empty()) number_by_first_appearance(split.labels);
-  Partition result{scores(context, graph, split.labels, k), split.labels, Eigen::VectorXd::Zero(k)};
-  result.pieces = count_pieces(context, graph.csr(), result.labels, k);
+  Labels labels = split.labels;
+  if (options.shares.empty()) number_by_first_appearance(labels);
+  Partition result{scores(context, graph, labels, k), std::move(labels), Eigen::VectorXd::Zero(k),
+                   0, std::vector<Index>(k)};
+  for (Index node = 0; node < n; ++node)
+    result.pieces[result.labels[node]] = pieces[split.labels[node]];
   const std::vector<Part> parts =
       sum_by_label(context, result.labels, k, 4 * light_grain, [&](Index node) {
         return Part{.size = counted ? 1 : options.node_weights[node], .mass = mass[node]};
