@@ -1,4 +1,5 @@
 // Shares a mesh among five processors, where the cells of one corner cost four times the others.
+// Each gets its cells in one piece.
 
 #include <cstdlib>
 #include <exception>
@@ -12,8 +13,9 @@ int main() try {
   Eigen::MatrixXd cost = Eigen::MatrixXd::Ones(columns, rows);
   cost.topLeftCorner(15, 8).fill(4);
 
-  const cheeger::Partition parts = cheeger::partition(cheeger::grid_graph({rows, columns}), 5,
-                                                      {.node_weights = cost.reshaped()});
+  const cheeger::Partition parts =
+      cheeger::partition(cheeger::grid_graph({rows, columns}), 5,
+                         {.node_weights = cost.reshaped(), .connected = true});
 
   for (cheeger::Index cell = 0; cell < rows * columns; ++cell) {
     std::cout << parts.labels[cell] << ((cell + 1) % columns == 0 ? "\n" : "");

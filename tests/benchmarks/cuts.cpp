@@ -1,6 +1,7 @@
 // Prints one line of figures for cuts.py. Times are in seconds, the median of five calls.
 //   cuts sweep FILE        lambda_2; then conductance and time, plain and improved
 //   cuts partition FILE K  edge cut, imbalance and time
+//   cuts connected FILE K  the same, for connected parts
 //   cuts local BLOCKS      edges, then the mean size found and the mean time of 20 queries
 //   cuts small             the share of small random graphs on which sweep_cut is optimal
 
@@ -40,9 +41,10 @@ void time_sweeps(const Graph& graph) {
             << improved.conductance << ' ' << time << '\n';
 }
 
-void time_partition(const Graph& graph, int k) {
+void time_partition(const Graph& graph, int k, bool connected) {
   Partition parts;
-  const double time = median_seconds([&] { parts = partition(graph, k); });
+  const double time =
+      median_seconds([&] { parts = partition(graph, k, {.connected = connected}); });
   std::cout << parts.edge_cut << ' ' << parts.imbalance << ' ' << time << '\n';
 }
 
@@ -78,8 +80,9 @@ int main(int count, char** arguments) try {
   std::cout.precision(10);
   if (words.at(1) == "sweep") {
     time_sweeps(read_graph(words.at(2)).graph);
-  } else if (words.at(1) == "partition") {
-    time_partition(read_graph(words.at(2)).graph, std::stoi(words.at(3)));
+  } else if (words.at(1) == "partition" || words.at(1) == "connected") {
+    time_partition(read_graph(words.at(2)).graph, std::stoi(words.at(3)),
+                   words.at(1) == "connected");
   } else if (words.at(1) == "local") {
     time_local_queries(std::stoi(words.at(2)));
   } else {

@@ -13,6 +13,7 @@ from statistics import geometric_mean, median
 import numpy as np
 
 GRAPHS = ["3elt", "4elt", "add20", "data", "uk", "crack", "wing", "t60k", "power", "ca_grqc"]
+NETWORKS = ["add20", "ca_grqc"]
 
 
 def write_metis(edge_list: Path, target: Path) -> None:
@@ -31,9 +32,10 @@ def figures(program: Path, *arguments: object) -> list[float]:
     return [float(word) for word in line.split()]
 
 
-def gpmetis(file: Path, k: int) -> tuple[float, float]:
+def gpmetis(file: Path, k: int, connected: bool) -> tuple[float, float]:
     """The edge cut, and the median seconds, which it reports to the millisecond."""
-    reports = [subprocess.check_output(["gpmetis", file, str(k)], text=True) for _ in range(5)]
+    command = ["gpmetis", *["-contig"] * connected, str(file), str(k)]
+    reports = [subprocess.check_output(command, text=True) for _ in range(5)]
     times = [float(re.findall(r"Partitioning:\s+([\d.]+)", report)[0]) for report in reports]
     return float(re.findall(r"Edgecut: (\d+)", reports[0])[0]), max(median(times), 0.001)
 
@@ -56,20 +58,21 @@ def sweeps(program: Path, files: list[Path]) -> None:
     print_means("the plain sweep's conductance", ratios)
 
 
-def partitions(program: Path, files: list[Path]) -> None:
+def partitions(program: Path, files: list[Path], connected: bool) -> None:
+    job = "connected" if connected else "partition"
     print("| Graph | k | gpmetis cut | ms | Our cut | ms | Imbalance |")
     print("|---|---|---|---|---|---|---|")
     ratios = []
     for file in files:
         for k in (2, 8, 32):
-            their_cut, their_time = gpmetis(file, k)
-            cut, imbalance, time = figures(program, "partition", file, k)
+            their_cut, their_time = gpmetis(file, k, connected)
+            cut, imbalance, time = figures(program, job, file, k)
             print(
                 f"| {file.stem} | {k} | {their_cut:.0f} | {1e3 * their_time:.0f} | {cut:.0f} "
                 f"| {1e3 * time:.0f} | {imbalance:.3f} |"
             )
             ratios.append((cut / their_cut, time / their_time))
-    print_means("gpmetis's edge cut", ratios)
+    print_means(f"gpmetis's edge cut{' with -contig' * connected}", ratios)
 
 
 def local_queries(program: Path) -> None:
@@ -92,7 +95,8 @@ def main() -> None:
         for file in files:
             write_metis(args.data / f"{file.stem}.edges.gz", file)
         sweeps(program, files)
-        partitions(program, files)
+        partitions(program, files, connected=False)
+        partitions(program, [file for file in files if file.stem not in NETWORKS], connected=True)
     local_queries(program)
     print(f"\nOptimal on {figures(program, 'small')[0]:.1%} of random graphs of up to 20 nodes.")
 
