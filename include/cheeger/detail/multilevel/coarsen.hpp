@@ -139,8 +139,8 @@ class SeedChooser {
     const double mass = rule_.mass[seed];
     std::uint64_t best = 0;
     graph_.for_each_neighbour(seed, [&](Node other, double weight) CHEEGER_INLINE {
-      const std::uint64_t allowed =
-          std::uint64_t{is_free(other, chunk)} & std::uint64_t{may_join(other, seed, weight, mass)};
+      const std::uint64_t allowed = static_cast<std::uint64_t>(is_free(other, chunk)) &
+                                    static_cast<std::uint64_t>(may_join(other, seed, weight, mass));
       const double rating = weight * unit * (weight / graph_.degrees[other]);
       const std::uint64_t key = (std::bit_cast<std::uint64_t>(rating) & leading_bits) |
                                 static_cast<std::uint32_t>(~other);

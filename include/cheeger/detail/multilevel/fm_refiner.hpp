@@ -160,7 +160,7 @@ class FmRefiner : MoveRecords {
   /// A chunk starts from this refiner's state whichever thread takes it, and so finds the same.
   std::vector<Findings> scout(Scouts& scouts, std::span<const Node> seeds, const Effort& effort) {
     constexpr Index most_chunks = 64;
-    const Index grain =
+    const auto grain =
         std::max<Index>({seeds_per_scout, std::ssize(seeds) / most_chunks, std::ssize(parts_)});
     return parallel_map(context_, std::ssize(seeds), grain, [&](Chunk chunk) {
       std::unique_ptr<Scout>& scout = scouts[chunk.worker];

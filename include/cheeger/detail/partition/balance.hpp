@@ -93,8 +93,8 @@ class Balancer {
       const Groups rims(as_span(labels_), count(), nodes);
       const std::vector<Index> order =
           round == 0 ? decreasing_order(rooms()) : measure_distances(rims);
-      for (auto part = order.rbegin(); part != order.rend(); ++part) {
-        if (room(*part) < 0) refiner_.drain(rims[*part], crowded(), {});
+      for (Index place = std::ssize(order) - 1; place >= 0; --place) {
+        if (room(order[place]) < 0) refiner_.drain(rims[order[place]], crowded(), {});
       }
       objective_.distances.clear();
       if (excess() > real_fall * least) {
@@ -109,7 +109,8 @@ class Balancer {
   /// To any part with room, as pieces that fell apart must. One part takes nodes until it is full,
   /// which keeps neighbours together, and then the next.
   void scatter() {
-    for (double before = excess(); before > 0; before = excess()) {
+    while (excess() > 0) {
+      const double before = excess();
       const std::vector<Index> roomiest = decreasing_order(rooms());
       std::vector<Node> nodes(graph_.nodes());
       std::iota(nodes.begin(), nodes.end(), 0);
