@@ -79,7 +79,7 @@ inline constexpr Effort full_effort{.patience = 50,
 /// was nearly the best, the level is done again without it.
 inline Split improve_fully(const Context& context, const MassGraph& graph, const PartLimits& limits,
                            Split start) {
-  const int sweeps = limits.count() == 2 ? 25 : 70;  // One boundary soon settles.
+  const int sweeps = limits.count() == 2 ? 25 : 90;  // One boundary soon settles.
   Effort effort = full_effort;
   if (!graph.sizes.empty()) effort.rounds = 1;
   Split split = balance_and_refine(context, graph, limits, start, effort, sweeps);
