@@ -194,6 +194,13 @@ TEST_CASE("Meshes are not regularized, and are cut near their optimum") {
   CHECK(*result.lower_bound > 0);
 }
 
+TEST_CASE("A large mesh gets many clusters of like size") {
+  // Its 64 cubes have a normalized cut of 4.9.
+  const Clustering result = spectral_clustering(grid_graph({40, 40, 40}), 64);
+  CHECK(result.normalized_cut < 1.3 * 4.9);
+  CHECK(*std::min_element(result.sizes.begin(), result.sizes.end()) > 400);
+}
+
 TEST_CASE("k may be 1 or the number of nodes") {
   check_runs(path_graph(4), {1, 1, 1, 1});
   check_runs(path_graph(2), {1, 1});

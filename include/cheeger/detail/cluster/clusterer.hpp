@@ -179,8 +179,9 @@ class Clusterer {
     if (directed || kept == k) return checked(spectral(k, kept, fringed), k, kept);
 
     // In a mesh or a neighbour graph, a group of the hierarchy may straddle a valley.
-    const bool is_known = task_.choose_k && natural().k() == k && natural().level.is_clear() &&
-                          components_.graphs().small_world(graph_);
+    const bool is_mesh = !fringed && !components_.graphs().small_world(graph_);
+    const bool is_known =
+        task_.choose_k && !is_mesh && natural().k() == k && natural().level.is_clear();
     Clustering best = affordable ? spectral(k, kept, fringed, !is_known) : Clustering();
     Merit first;
     if (affordable && !is_known) first = merit(best.tempered ? compared() : graph_, best.labels, k);
@@ -193,14 +194,16 @@ class Clusterer {
       }
     }
     const bool tight = first.is_tight(best.eigenvalues, k);
-    const bool settled = tight && first.is_even;
+    // A mesh's cuts are never tight: they go with the square roots of its eigenvalues.
+    const bool settled =
+        first.is_even && (tight || (is_mesh && first.is_valid && graph_.entries() > cheap_entries));
     const bool cheap = graph_.entries() <= cheap_entries || task_.from_points();
     if (settled && !natural_ && (!cheap || has_wide_gap(best, k))) return best;
 
     if (cheap) natural();
     // On a large network with clusters that blend, polishing gains as much as a hierarchy would.
     const bool blends =
-        !natural_ && first.is_valid && (!tight || (fringed && !has_wide_gap(best, k)));
+        !natural_ && !is_mesh && first.is_valid && (!tight || (fringed && !has_wide_gap(best, k)));
     // The regularized Laplacian often does better than the plain one, and seldom the reverse.
     const bool solve_again =
         affordable && !task_.choose_k && (fringed ? cheap && !first.is_even : !settled);
@@ -209,6 +212,7 @@ class Clusterer {
               solve_again ? std::optional(!fringed) : std::nullopt);
     if (best.labels.size() == 0) best = spectral(k, kept, fringed);
     if (blends) polish(best, k);
+    if (is_mesh && !affordable) smooth_borders(best, k);
     return checked(std::move(best), k, kept);
   }
 
@@ -223,10 +227,22 @@ class Clusterer {
       modularity += rise;
       rising = rise > worth_a_cycle * std::abs(modularity) + tiny;
     }
-    Labels labels = clusters.without([&](Index node) { return answer.labels[node] == stray; });
-    if (task_.options.min_size && !merit(graph, labels, k).is_valid) return;
-    answer.labels = std::move(labels);
     answer.tempered = reweighs();
+    take_refined(clusters, k, answer);
+  }
+
+  /// The hierarchy leaves ragged borders in a mesh.
+  void smooth_borders(Clustering& answer, int k) {
+    Grouping clusters(answer.labels);
+    refine_clusters(context_, compared(), clusters.labels, static_cast<int>(clusters.count));
+    take_refined(clusters, k, answer);
+  }
+
+  /// Unless that breaks `min_size`. Strays stay strays.
+  void take_refined(const Grouping& clusters, int k, Clustering& answer) const {
+    Labels labels = clusters.without([&](Index node) { return answer.labels[node] == stray; });
+    if (!task_.options.min_size || merit(graph_, labels, k).is_valid)
+      answer.labels = std::move(labels);
   }
 
   /// Replaces `best`, which may have no labels, by any better answer: from the hierarchy, from the

@@ -14,23 +14,29 @@ namespace cheeger::detail {
 /// Scales each node's weights, symmetrically, until its degree is near its number of neighbours
 /// (Sinkhorn and Knopp, 1967), and lets no single edge outweigh the others at a node.
 inline Csr reweighted(const Context& context, Csr graph) {
-  Buffer<double> factors(graph.nodes());
+  struct Scale {
+    double factor;
+    double heaviest;
+  };
+  Buffer<Scale> scales(graph.nodes());
   for (int step = 0; step < reweighting_steps; ++step) {
     parallel_for(context, graph.nodes(), light_grain, [&](Index node) {
       const auto size = static_cast<double>(graph.row_size(node));
-      factors[node] = size > 0 ? std::sqrt(size) / std::sqrt(graph.degrees[node]) : 0;
+      scales[node] = {size > 0 ? std::sqrt(size) / std::sqrt(graph.degrees[node]) : 0,
+                      std::max(1.0, heaviest_share * size)};
     });
     parallel_for(context, graph.nodes(), graph.grain(), [&](Index node) {
+      const Scale own = scales[node];
+      double* weight = graph.weights.data() + graph.offsets[node];
       double degree = 0;
-      for (Index e = graph.offsets[node]; e < graph.offsets[node + 1]; ++e) {
-        const Node other = graph.targets[e];
+      for (const Node neighbour : graph.neighbours(node)) {
+        const Scale other = scales[neighbour];
         // In this order both ends get the same bits, and no product leaves the range.
-        const auto [low, high] = std::minmax(factors[node], factors[other]);
-        const auto size =
-            static_cast<double>(std::min(graph.row_size(node), graph.row_size(other)));
+        const double scaled =
+            *weight * std::max(own.factor, other.factor) * std::min(own.factor, other.factor);
         constexpr double lightest = 1e-100;
-        degree += graph.weights[e] = std::clamp(graph.weights[e] * high * low, lightest,
-                                                std::max(1.0, heaviest_share * size));
+        degree += * weight++ =
+            std::min(std::max(scaled, lightest), std::min(own.heaviest, other.heaviest));
       }
       graph.degrees[node] = degree;
     });
