@@ -278,7 +278,10 @@ inline Csr contract(const Context& context, const Csr& graph, const Aggregation&
   const Index grain = std::max<Index>(1, graph.grain() * count / std::max<Index>(1, graph.nodes()));
   return summed_rows(context, count, grain, [&](Chunk, Index group, RowSums& row) {
     const Node* const parent = aggregation.parent.data();
-    for (const Node member : aggregation.groups[group]) {
+    const Groups& groups = aggregation.groups;
+    for (Index i = groups.starts[group]; i < groups.starts[group + 1]; ++i) {
+      const Node member = groups.members[i];
+      graph.prefetch_after(groups.members, i);
       row.add_row(graph.row_size(member), [&](auto add) CHEEGER_INLINE {
         graph.for_each_neighbour(
             member, [&](Node neighbour, double w) CHEEGER_INLINE { add(parent[neighbour], w); });
