@@ -1,6 +1,6 @@
 // Graphs on which the textbook algorithm, or its usual solvers, go wrong.
 
-#include <cheeger/detail/cluster/louvain.hpp>
+#include <cheeger/detail/cluster/polish.hpp>
 
 #include "clusters.hpp"
 
@@ -183,7 +183,7 @@ TEST_CASE("Moving groups does not drain clusters that are finer than modularity 
   const detail::Context context;
   const Labels truth = planted_partition(std::vector<Index>(100, 6), 0, 0).labels;
   detail::Grouping clusters(truth);
-  move_groups(context, rows, rows.degrees, clusters, resolution_for(context, rows, clusters));
+  polish_clusters(context, rows, clusters);
   CHECK(adjusted_rand_index(clusters.labels, truth) == 1);
 }
 

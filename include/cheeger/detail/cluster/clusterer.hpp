@@ -10,6 +10,7 @@
 #include <cheeger/detail/cluster/block_model.hpp>
 #include <cheeger/detail/cluster/choice.hpp>
 #include <cheeger/detail/cluster/merit.hpp>
+#include <cheeger/detail/cluster/polish.hpp>
 #include <cheeger/detail/cluster/ranked_components.hpp>
 #include <cheeger/detail/cluster/reweighting.hpp>
 #include <cheeger/detail/cluster/spectral.hpp>
@@ -211,38 +212,23 @@ class Clusterer {
       compare(best, k, kept, tight && !first.is_even,
               solve_again ? std::optional(!fringed) : std::nullopt);
     if (best.labels.size() == 0) best = spectral(k, kept, fringed);
-    if (blends) polish(best, k);
-    if (is_mesh && !affordable) smooth_borders(best, k);
+    // The hierarchy leaves ragged borders in a mesh.
+    if (blends || (is_mesh && !affordable)) improve(best, k, is_mesh);
     return checked(std::move(best), k, kept);
   }
 
-  /// Where clusters blend, rounding places whole groups of nodes badly.
-  void polish(Clustering& answer, int k) {
-    const Csr& graph = compared();
+  /// Moves nodes between the clusters, unless that breaks `min_size`. Strays stay strays.
+  void improve(Clustering& answer, int k, bool is_mesh) {
     Grouping clusters(answer.labels);
-    double modularity = merit(graph, answer.labels, k).modularity;
-    const double resolution = resolution_for(context_, graph, clusters);
-    for (bool rising = true; rising;) {
-      const double rise = move_groups(context_, graph, graph.degrees, clusters, resolution);
-      modularity += rise;
-      rising = rise > worth_a_cycle * std::abs(modularity) + tiny;
+    if (is_mesh) {
+      refine_clusters(context_, compared(), clusters.labels, static_cast<int>(clusters.count));
+    } else {
+      polish_clusters(context_, compared(), clusters);
     }
-    answer.tempered = reweighs();
-    take_refined(clusters, k, answer);
-  }
-
-  /// The hierarchy leaves ragged borders in a mesh.
-  void smooth_borders(Clustering& answer, int k) {
-    Grouping clusters(answer.labels);
-    refine_clusters(context_, compared(), clusters.labels, static_cast<int>(clusters.count));
-    take_refined(clusters, k, answer);
-  }
-
-  /// Unless that breaks `min_size`. Strays stay strays.
-  void take_refined(const Grouping& clusters, int k, Clustering& answer) const {
     Labels labels = clusters.without([&](Index node) { return answer.labels[node] == stray; });
-    if (!task_.options.min_size || merit(graph_, labels, k).is_valid)
-      answer.labels = std::move(labels);
+    if (task_.options.min_size && !merit(graph_, labels, k).is_valid) return;
+    answer.labels = std::move(labels);
+    answer.tempered = reweighs();
   }
 
   /// Replaces `best`, which may have no labels, by any better answer: from the hierarchy, from the
@@ -259,10 +245,10 @@ class Clusterer {
     if (best.labels.size() > 0) to_beat = merit(compared(), best.labels, k);
     const std::optional<TestedLevel> level = natural_with(k, kept);
     if (level && level->is_clear()) {
-      const bool is_narrower =
-          to_beat && to_beat->is_even && to_beat->is_valid &&
-          to_beat->conductance < merit(compared(), level->labels, k).conductance;
-      return is_narrower ? void() : adopt(level->labels);
+      if (!to_beat || !to_beat->is_even || !to_beat->is_valid ||
+          merit(compared(), level->labels, k).conductance <= to_beat->conductance)
+        adopt(level->labels);
+      return;
     }
 
     const double chance = chance_modularity(compared());
