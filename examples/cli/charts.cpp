@@ -145,19 +145,26 @@ std::string draw_sweep(Svg& svg, const Box& panel, const Sweep& sweep) {
   const Index count = profile.size();
   const double top = above(std::max(profile.maxCoeff(), sweep.upper_bound));
   const bool wide = sweep.lower_bound > 0 && top > 30 * sweep.lower_bound;
-  const Chart chart(panel, count, wide ? sweep.lower_bound / 2 : 0, top);
+  // The levels often lie together or on the axis, so a key above the chart names them.
+  constexpr double key_row = 16;
+  constexpr double key_height = 3 * key_row;
+  const Chart chart({panel.left, panel.top + key_height, panel.width, panel.height - key_height},
+                    count, wide ? sweep.lower_bound / 2 : 0, top);
   const Box& box = chart.box();
   const double upper = chart.y(sweep.upper_bound);
   const double lower = chart.y(sweep.lower_bound);
   svg.rectangle({box.left, upper, box.width, lower - upper}, palette[4], "opacity='0.15'");
   chart.draw_axes(svg, "nodes on one side, in the order of the Fiedler vector");
-  for (const double level : {upper, lower}) {
-    svg.line(box.left, level, box.right(), level, grey, "stroke-dasharray='5 4'");
-  }
-  svg.text(box.x(0.5), upper + 14, "Cheeger's upper bound, " + rounded(sweep.upper_bound),
-           {"middle"});
-  svg.text(box.left + 6, lower > box.bottom() - 16 ? lower - 5 : lower + 14,
-           "Cheeger's lower bound, " + rounded(sweep.lower_bound));
+  const auto draw_level = [&](int row, const char* name, double value, const char* colour,
+                              const char* stroke) {
+    svg.line(box.left, chart.y(value), box.right(), chart.y(value), colour, stroke);
+    const double y = panel.top + row * key_row;
+    svg.line(box.left, y, box.left + 23, y, colour, stroke);
+    svg.text(box.left + 30, y + 4, name + rounded(value));
+  };
+  const char* const dashed = "stroke-dasharray='5 4'";
+  draw_level(0, "Cheeger's upper bound, ", sweep.upper_bound, grey, dashed);
+  draw_level(2, "Cheeger's lower bound, ", sweep.lower_bound, grey, dashed);
 
   // The lowest value of each stretch, so that a long profile keeps its dips.
   const Index stretches = std::min<Index>(count, 500);
@@ -173,9 +180,7 @@ std::string draw_sweep(Svg& svg, const Box& panel, const Sweep& sweep) {
   Index best = 0;
   const double swept = profile.minCoeff(&best);
   svg.marker(chart.x(best + 1), chart.y(swept), 5, 5, "best prefix, " + rounded(swept));
-  svg.line(box.left, chart.y(sweep.found), box.right(), chart.y(sweep.found), palette[5]);
-  const double label = chart.y(sweep.found) + (chart.y(sweep.found) > box.bottom() - 16 ? -5 : 14);
-  svg.text(box.right() - 6, label, "the cut found, " + rounded(sweep.found), {"end"});
+  draw_level(1, "the cut found, ", sweep.found, palette[5], "");
   return "The " + sweep.objective + " of each cut in the sweep";
 }
 

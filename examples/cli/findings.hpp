@@ -33,6 +33,7 @@ struct Ranking {
 /// What a picture shows. Any part but the input may be empty.
 struct Findings {
   std::string title = {};
+  const char* noun = "node";  ///< What each node or row is called.
   cheeger::Graph graph = {};
   Points points = {};
   cheeger::Metric metric = cheeger::Metric::euclidean;  ///< Between the points.

@@ -26,6 +26,7 @@ bool answers_in_words(const Request& request) {
 /// Dense points are drawn as they are, and sparse ones by their graph.
 void prepare_drawing(Job& job) {
   if (!job.request.points) return;
+  job.noun = "point";
   const Destinations& to = job.request.out;
   const bool sparse = job.point_file.points.size() == 0;
   if (job.graph.nodes() == 0 && (to.wants_graphml() || (sparse && !to.svg.empty())))

@@ -105,7 +105,7 @@ std::string draw_map(Svg& svg, const Box& panel, const Findings& findings, const
   });
   for (Index i = 0; i < count; ++i) {
     svg.marker(boxes[i].x(0.5), level(i), reach(i) / marker_reach, shown[i],
-               counted(std::ssize(clusters[shown[i]]), "node"));
+               counted(std::ssize(clusters[shown[i]]), findings.noun));
   }
   for (Index i = 0; i < count; ++i) svg.label(boxes[i].x(0.5), level(i) + reach(i) + 10, names[i]);
   return message("The ", count < std::ssize(clusters) ? message(count, " largest ") : "",

@@ -177,8 +177,8 @@ std::string draw_points(Svg& svg, const Box& panel, const Findings& findings, co
 std::string legend_entry(const Findings& findings, const Groups& clusters, Index cluster) {
   const std::vector<Index>& members = clusters[cluster];
   const bool points = findings.points.size() > 0;
-  std::string entry = message(cluster_name(findings, cluster), ": ",
-                              counted(std::ssize(members), points ? "point" : "node"));
+  std::string entry =
+      message(cluster_name(findings, cluster), ": ", counted(std::ssize(members), findings.noun));
   if (points || findings.names.numbered()) return entry;
   for (Index i = 0; i < std::min(leaders, std::ssize(members)); ++i)
     entry += (i == 0 ? " around " : ", ") + printable(findings.names[members[i]], 18);

@@ -60,7 +60,9 @@ TEST_CASE("building a tree stops when told") {
   const std::atomic<bool> cancel = true;
   detail::Block<double> rows(500, 4);
   rows.matrix() = normal_points(500, 4, 1);
-  CHECK_THROWS_AS(detail::KdTree(detail::Context({.cancel = &cancel}), rows, 4), Cancelled);
+  CHECK_THROWS_AS(
+      detail::KdTree(detail::Context({.cancel = &cancel}), rows, detail::first_numbers(500), 4),
+      Cancelled);
 }
 
 }  // namespace
@@ -88,12 +90,41 @@ TEST_CASE("exact searches match a sort of all pairs, with ties and copies", "[pr
 }
 
 TEST_CASE("each SIMD form finds the same neighbours") {
-  const Eigen::MatrixXd points = (8 * normal_points(300, 37, 1)).array().round();
-  const Neighbours truth = sort_all_pairs(points, 6);
-  for (const detail::Context& context : context_for_each_isa()) {
-    const auto found =
-        detail::PointIndex(context, points, Search::exact, 1).nearest_others(context, points, 6);
-    CHECK(std::equal(found.lists.targets.begin(), found.lists.targets.end(), truth.indices.data()));
+  // A tree in double, a tree in float, and every pair. Rounding makes many ties.
+  for (const Index dimensions : {5, 11, 37}) {
+    const Eigen::MatrixXd points = (4 * normal_points(1100, dimensions, 1)).array().round();
+    const Neighbours truth = sort_all_pairs(points, 40);
+    for (const detail::Context& context : context_for_each_isa()) {
+      CAPTURE(dimensions, context.isa);
+      const auto found = detail::PointIndex(context, points, Search::automatic, 1)
+                             .nearest_others(context, points, 40);
+      CHECK(
+          std::equal(found.lists.targets.begin(), found.lists.targets.end(), truth.indices.data()));
+    }
+  }
+}
+
+TEST_CASE("a tree finds the nearest to scattered new points, and the nearest in another group") {
+  const detail::Context context;
+  const Eigen::MatrixXd points = normal_points(3000, 3, 1);
+  const Eigen::MatrixXd queries = normal_points(70, 3, 2).array().cube();
+  const detail::PointIndex index(context, points, Search::tree, 1);
+  const auto nearest = index.nearest_to(context, queries, 1).lists;
+  for (Index i = 0; i < queries.rows(); ++i) {
+    Index truth = 0;
+    (points.rowwise() - queries.row(i)).rowwise().squaredNorm().minCoeff(&truth);
+    CHECK(nearest.targets[i] == truth);
+  }
+
+  const Labels side = (points.col(0).array() > 1).cast<int>();
+  std::vector<Node> asking;
+  for (Node i = 0; i < points.rows(); i += 41) asking.push_back(i);
+  const auto outside = index.nearest_outside(context, asking, detail::as_span(side));
+  for (const Node i : asking) {
+    const Eigen::ArrayXd squared = (points.rowwise() - points.row(i)).rowwise().squaredNorm();
+    Index truth = 0;
+    (side.array() == side[i]).select(1e9, squared).minCoeff(&truth);
+    CHECK(outside.targets[i] == truth);
   }
 }
 
@@ -117,8 +148,8 @@ TEST_CASE("cosine distance ignores lengths, and refuses a zero row") {
 
 TEST_CASE("an approximate search reaches its recall, and reports it") {
   // Long flat rows go by way of sketches; long noisy ones must not.
-  for (const Eigen::MatrixXd& points :
-       {flat_points(3000, 24), flat_points(1500, 400), normal_points(700, 400, 1)}) {
+  for (const Eigen::MatrixXd& points : {flat_points(3000, 24), flat_points(1500, 100),
+                                        flat_points(1500, 400), normal_points(700, 400, 1)}) {
     const Neighbours truth = nearest_neighbours(points, 10, {.search = Search::exact});
     const Neighbours found = nearest_neighbours(points, 10, {.search = Search::approximate});
     CHECK(share_found(found, truth) >= 0.97);

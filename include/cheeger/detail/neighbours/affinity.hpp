@@ -3,12 +3,16 @@
 // Graphs from points.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
+#include <cheeger/detail/core/distance_kernels.hpp>
 #include <cheeger/detail/core/finite.hpp>
 #include <cheeger/detail/graph/labels.hpp>
 #include <cheeger/detail/neighbours/collectors.hpp>
@@ -46,34 +50,81 @@ inline Buffer<double> scales_of(const Context& context, const NearestLists& list
 using DistanceRow = std::vector<std::pair<Node, double>>;
 
 /// The graph in which `list(node, row)` appends a node's edges, in any order but from both ends,
-/// and `weigh(a, b, squared_distance)` gives their weights. A weight of 0 is no edge.
+/// and `weigh(a, b, squared_distance)` gives their weights. A weight of 0 is no edge. All the lists
+/// together hold at most `most_entries`.
 template <class List, class Weigh>
-Graph graph_of_rows(const Context& context, Index nodes, const List& list, const Weigh& weigh) {
+Graph graph_of_rows(const Context& context, Index nodes, Index most_entries, const List& list,
+                    const Weigh& weigh) {
   RawRows raw;
   Csr& rows = raw.rows;
   rows.offsets.resize(nodes + 1);
-  // Making each row twice, first for its size, spares a second copy of the graph.
-  const auto for_each_row = [&](const auto& use) {
-    parallel_chunks(context, nodes, 256, [&](Chunk chunk) {
+  rows.targets.reserve(most_entries);
+  rows.weights.reserve(most_entries);
+  // Making the rows in batches spares a second copy of the graph.
+  constexpr Index entries_per_chunk = 4096;
+  const Index grain = 1 + entries_per_chunk * nodes / (most_entries + nodes);
+  std::vector<DistanceRow> pieces(16 * context.threads);
+  const Index batch = grain * std::ssize(pieces);
+  for (Index first = 0; first < nodes; first += batch) {
+    const Index count = std::min(batch, nodes - first);
+    Index* const offsets = &rows.offsets[first];
+    parallel_chunks(context, count, grain, [&](Chunk chunk) {
+      DistanceRow piece = std::move(pieces[chunk.index]);
+      piece.clear();
       DistanceRow row;
-      for (Index node = chunk.begin; node < chunk.end; ++node) {
+      for (Index i = chunk.begin; i < chunk.end; ++i) {
         row.clear();
-        list(node, row);
-        for (auto& [neighbour, value] : row) value = weigh(node, neighbour, value);
+        list(first + i, row);
+        if (!std::is_sorted(row.begin(), row.end())) std::sort(row.begin(), row.end());
+        for (auto& [neighbour, value] : row) value = weigh(first + i, neighbour, value);
         std::erase_if(row, [](const auto& edge) { return edge.second == 0; });
-        use(node, row);
+        piece.insert(piece.end(), row.begin(), row.end());
+        offsets[i + 1] = std::ssize(row);
+      }
+      pieces[chunk.index] = std::move(piece);
+    });
+    std::partial_sum(offsets, offsets + count + 1, offsets);
+    rows.targets.resize(offsets[count]);
+    rows.weights.resize(offsets[count]);
+    parallel_chunks(context, count, grain, [&](Chunk chunk) {
+      Index entry = offsets[chunk.begin];
+      for (const auto& [neighbour, weight] : pieces[chunk.index]) {
+        rows.targets[entry] = neighbour;
+        rows.weights[entry++] = weight;
       }
     });
-  };
-  for_each_row(
-      [&](Index node, const DistanceRow& row) { rows.offsets[node + 1] = std::ssize(row); });
+  }
+  return {context, std::move(raw)};
+}
+
+/// Joins every two rows of a table. Row i is the point `point_of[i]` of `points`.
+inline Graph complete_graph(const Context& context, const Block<double>& points,
+                            const Labels& point_of, std::span<const double> scales) {
+  const Index nodes = point_of.size();
+  RawRows raw;
+  Csr& rows = raw.rows;
+  rows.offsets.assign(nodes + 1, nodes - 1);
   rows.allocate_rows(true);
-  for_each_row([&](Index node, DistanceRow& row) {
-    std::sort(row.begin(), row.end());
-    Index entry = rows.offsets[node];
-    for (const auto& [neighbour, weight] : row) {
-      rows.targets[entry] = neighbour;
-      rows.weights[entry++] = weight;
+  parallel_chunks(context, nodes, panel_rows, [&](Chunk chunk) {
+    constexpr Index tile = 128;
+    std::array<PanelValues<double>, tile> squared{};
+    Panel<double> panel(context.isa, points.width());
+    const auto rows_from = [&](Index first) {
+      return [&points, point = &point_of[first]](Index i) { return points.row(point[i]); };
+    };
+    panel.load(chunk.end - chunk.begin, rows_from(chunk.begin));
+    for (Index first = 0; first < nodes; first += tile) {
+      const Index last = std::min(first + tile, nodes);
+      panel.distances(last - first, rows_from(first), squared.data());
+      for (Index a = chunk.begin; a < chunk.end; ++a) {
+        for (Index b = first; b < last; ++b) {
+          if (a == b) continue;
+          const Index entry = a * (nodes - 1) + b - (b > a ? 1 : 0);
+          rows.targets[entry] = static_cast<Node>(b);
+          rows.weights[entry] = gaussian_weight(squared[b - first][a - chunk.begin],
+                                                scales[point_of[a]], scales[point_of[b]]);
+        }
+      }
     }
   });
   return {context, std::move(raw)};
@@ -88,28 +139,40 @@ Graph graph_of_lists(const Context& context, const NearestLists& lists, Index no
   require_memory(64.0 * static_cast<double>(nodes * lists.count), "the neighbour graph");
   const Groups listed_in(lists.targets, nodes);
   const auto list = [&](Index node, DistanceRow& row) {
+    // Both kinds of neighbour in order of number, and merged. Counting sorts a few the fastest.
     const auto own = lists.of(node);
-    if (!mutual) {
-      for (Index slot = node * lists.count; slot < (node + 1) * lists.count; ++slot) {
-        row.emplace_back(lists.targets[slot], lists.distances[slot]);
-      }
+    const auto others = listed_in[node];
+    row.resize(own.size() + others.size());
+    const auto sorted = row.end() - lists.count;
+    for (Index i = 0; i < lists.count; ++i) {
+      Index rank = 0;
+      for (const Node other : own) rank += other < own[i] ? 1 : 0;
+      sorted[rank] = {own[i], lists.distances[node * lists.count + i]};
     }
-    for (const Node slot : listed_in[node]) {
+    auto next = sorted;
+    auto out = row.begin();
+    const auto pass_own_below = [&](Node end) {
+      for (; next != row.end() && next->first < end; ++next) {
+        if (!mutual) *out++ = *next;
+      }
+    };
+    for (const Node slot : others) {
       const Node other = slot / static_cast<Node>(lists.count);
-      const Index place = std::find(own.begin(), own.end(), other) - own.begin();
-      if (place == lists.count) {
-        if (!mutual) row.emplace_back(other, lists.distances[slot]);
-        continue;
+      pass_own_below(other);
+      if (next != row.end() && next->first == other) {
+        // Two searches may have found different paths.
+        *out++ = {other, std::min(lists.distances[slot], next++->second)};
+      } else if (!mutual) {
+        *out++ = {other, lists.distances[slot]};
       }
-      // Two searches may have found different paths.
-      const double shorter =
-          std::min(lists.distances[slot], lists.distances[node * lists.count + place]);
-      (mutual ? row.emplace_back(other, 0) : row[place]).second = shorter;
     }
+    pass_own_below(NearestLists::nobody);
+    row.erase(out, row.end());
   };
-  return graph_of_rows(context, nodes, list, [&](Index a, Index b, double squared) {
-    return squared < lists.horizon ? weigh(a, b, squared) : 0;
-  });
+  return graph_of_rows(context, nodes, 2 * nodes * lists.count, list,
+                       [&](Index a, Index b, double squared) {
+                         return squared < lists.horizon ? weigh(a, b, squared) : 0;
+                       });
 }
 
 }  // namespace cheeger::detail

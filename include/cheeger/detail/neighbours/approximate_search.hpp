@@ -87,8 +87,8 @@ class ApproximateIndex {
  public:
   /// For lists of up to `count` neighbours, of which it aims to find the share `recall`.
   ApproximateIndex(const Context& context, const Block<T>& targets, Index count, double recall)
-      : count_(count), recall_(recall) {
-    if (targets.width() >= 3 * sketch_width && longest_shortlist() < targets.rows()) {
+      : count_(count), width_(targets.width()), recall_(recall) {
+    if (targets.width() >= least_sketched_width && longest_shortlist() < targets.rows()) {
       directions_ = principal_directions(context, targets);
       sketches_ = project(context, targets, directions_);
       own_ = sample_sketches(context, targets, sketches_, targets);
@@ -143,6 +143,7 @@ class ApproximateIndex {
   }
 
  private:
+  static constexpr Index least_sketched_width = 96;
   static constexpr Index sample_size = 256;
   static constexpr Index least_sampled_batch = 16 * sample_size;
 
@@ -156,8 +157,10 @@ class ApproximateIndex {
 
   [[nodiscard]] bool sketched() const { return sketches_.rows() > 0; }
 
-  /// Beyond it, measuring the shortlists costs what the sketches save.
-  [[nodiscard]] Index longest_shortlist() const { return 8 * count_ + 20; }
+  /// Beyond it, measuring the shortlists costs what the sketches save, which is less on short rows.
+  [[nodiscard]] Index longest_shortlist() const {
+    return std::min<Index>(8, 2 * width_ / least_sketched_width) * count_ + 20;
+  }
 
   /// Two shortcuts share the misses.
   [[nodiscard]] double recall_of_each() const { return sketched() ? (1 + recall_) / 2 : recall_; }
@@ -198,6 +201,7 @@ class ApproximateIndex {
   }
 
   Index count_;
+  Index width_;
   double recall_;
   Block<T> directions_;
   Block<T> sketches_;                  ///< Empty where whole rows are compared.

@@ -3,13 +3,11 @@
 // Exact search in any dimension: 32 queries at a time against every target.
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 #include <span>
 
-#include <cheeger/detail/core/distance_kernels.hpp>
 #include <cheeger/detail/kmeans/lloyd.hpp>
-#include <cheeger/detail/neighbours/collectors.hpp>
+#include <cheeger/detail/neighbours/panel_search.hpp>
 
 namespace cheeger::detail {
 
@@ -23,30 +21,12 @@ inline Buffer<Node> first_numbers(Index count) {
 template <class T, class Collector>
 void compare_all(const Context& context, const Block<T>& queries, std::span<const Node> asking,
                  const Block<T>& targets, std::span<const Node> chosen, Collector& collector) {
-  constexpr Index tile = 16;
-  Panel<T> panel(context.isa, queries.width());
-  std::array<PanelValues<T>, tile> distances{};
-  PanelValues<double> bounds{};
-  for (Index first = 0; first < std::ssize(asking); first += panel_rows) {
+  PanelSearch<T, Collector> search(context, queries.width(), collector);
+  for (Index panel = 0; panel < chunk_count(std::ssize(asking), panel_rows); ++panel) {
     context.check_cancelled();
-    const Node* const query = &asking[first];
-    const Index lanes = std::min(panel_rows, std::ssize(asking) - first);
-    panel.load(lanes, [&](Index lane) { return queries.row(query[lane]); });
-    for (Index lane = 0; lane < lanes; ++lane) bounds[lane] = collector.bound(query[lane]);
-    for (Index begin = 0; begin < std::ssize(chosen); begin += tile) {
-      const Node* const target = &chosen[begin];
-      const Index count = std::min(tile, std::ssize(chosen) - begin);
-      const PanelValues<T> least = panel.distances(
-          count, [&targets, target](Index t) { return targets.row(target[t]); }, distances.data());
-      for (Index lane = 0; lane < lanes; ++lane) {
-        if (least[lane] > bounds[lane]) continue;
-        for (Index t = 0; t < count; ++t) {
-          if (distances[t][lane] > bounds[lane]) continue;
-          collector.offer(query[lane], target[t], distances[t][lane]);
-          bounds[lane] = collector.bound(query[lane]);
-        }
-      }
-    }
+    search.open(queries, panel_of(asking, panel));
+    search.offer(targets, chosen);
+    search.close();
   }
 }
 

@@ -89,13 +89,29 @@ CHEEGER_API Graph radius_graph(const PointsRef& points, double radius,
   PointSet set(context, points, metric);
   const Labels point_of = set.find_copies(context);
   set.keep_firsts(point_of);
-  const Groups copies(as_span(point_of), set.rows());
   PointIndex index(context, set, options.search, options.recall);
+  const auto find_scales = [&] {
+    return scales_of(context,
+                     index.nearest_others(context, set, options.sigma ? 0 : usual_neighbours).lists,
+                     index.size(), options.sigma, index.frame().exponent);
+  };
+  if (radius >= std::numeric_limits<double>::max()) {
+    constexpr double bytes_per_edge = 2 * (sizeof(Node) + sizeof(double));
+    const Index edges = points.rows() * (points.rows() - 1) / 2;
+    require_memory(bytes_per_edge * static_cast<double>(edges),
+                   message("a graph of about ", edges, " edges"));
+    return complete_graph(context, place_points<double>(context, set, index.frame()), point_of,
+                          find_scales());
+  }
+  const Groups copies(as_span(point_of), set.rows());
   const double length = metric == Metric::cosine ? std::sqrt(2 * radius) : radius;
   const RadiusLists lists = index.within(context, set, length, copies);
-  const Buffer<double> scales = scales_of(
-      context, index.nearest_others(context, set, options.sigma ? 0 : usual_neighbours).lists,
-      index.size(), options.sigma, index.frame().exponent);
+  const Buffer<double> scales = find_scales();
+  Index entries = 0;
+  for (Index point = 0; point < set.rows(); ++point) {
+    for (const auto& near : lists.found[point])
+      entries += std::ssize(copies[point]) * std::ssize(copies[near.first]);
+  }
   const auto list = [&](Index node, DistanceRow& row) {
     for (const auto& [point, distance] : lists.found[point_of[node]]) {
       for (const Node copy : copies[point]) {
@@ -103,9 +119,10 @@ CHEEGER_API Graph radius_graph(const PointsRef& points, double radius,
       }
     }
   };
-  return graph_of_rows(context, points.rows(), list, [&](Index a, Index b, double distance) {
-    return gaussian_weight(distance, scales[point_of[a]], scales[point_of[b]]);
-  });
+  return graph_of_rows(context, points.rows(), entries, list,
+                       [&](Index a, Index b, double distance) {
+                         return gaussian_weight(distance, scales[point_of[a]], scales[point_of[b]]);
+                       });
 }
 
 CHEEGER_API Graph gaussian_graph(const PointsRef& points, const AffinityOptions& options) {
@@ -158,11 +175,12 @@ CHEEGER_API Graph pixel_graph(const PointsRef& pixels, Index height, Index width
   // A Gaussian would underflow at sharp edges and cut single pixels loose. This weight falls as a
   // power, to a floor at which a few pixels cost more to cut off, for their size, than a region
   // does.
-  return graph_of_rows(context, count, list, [&](Index /*a*/, Index /*b*/, double difference) {
-    constexpr double floor = 1e-5;
-    const double likeness = difference > 0 ? 1 / (1 + difference / unit) : 1;
-    return std::max(likeness * likeness * likeness, floor);
-  });
+  return graph_of_rows(context, count, 4 * count, list,
+                       [&](Index /*a*/, Index /*b*/, double difference) {
+                         constexpr double floor = 1e-5;
+                         const double likeness = difference > 0 ? 1 / (1 + difference / unit) : 1;
+                         return std::max(likeness * likeness * likeness, floor);
+                       });
 }
 
 CHEEGER_API Graph pixel_graph(const PointsRef& image, const PixelOptions& options) {

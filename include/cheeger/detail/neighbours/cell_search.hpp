@@ -4,7 +4,9 @@
 // it.
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 #include <utility>
 #include <vector>
@@ -82,6 +84,43 @@ class CellIndex {
  private:
   static constexpr double unlimited = 1e200;  // Times a squared distance, it is still finite.
   using Nearby = std::vector<std::pair<double, Node>>;
+  static constexpr Index word_bits = 32;
+  using Marks = Buffer<PanelValues<std::uint32_t>>;  ///< For each lane, a bit for each cell.
+
+  /// Marks the cells in reach, and a few more. Once r cells pass the test for rank r, no other can
+  /// be in reach, and bisection finds the greatest such r.
+  static void mark_candidates(Isa isa, std::span<const PanelValues<T>> distances,
+                              const PanelValues<T>& nearest, double reach, Marks& marks) {
+    with_simd(isa, [=, &marks]<int>() CHEEGER_INLINE {
+      PanelValues<int> ranks{};
+      PanelValues<T> limits{};
+      const auto set_limits = [&](int step) CHEEGER_INLINE {
+        constexpr double room_for_rounding = 1 + 1e-6;
+        for (Index lane = 0; lane < panel_rows; ++lane) {
+          const double least = std::max(nearest[lane], std::numeric_limits<T>::min());
+          const double limit = least * (room_for_rounding + reach / (1 + ranks[lane] + step));
+          limits[lane] = static_cast<T>(std::min<double>(limit, std::numeric_limits<T>::max()));
+        }
+      };
+      for (int step = 16; step > 0; step /= 2) {
+        set_limits(step);
+        PanelValues<int> passing{};
+        for (const PanelValues<T>& cell : distances) {
+          for (Index lane = 0; lane < panel_rows; ++lane)
+            passing[lane] += cell[lane] <= limits[lane] ? 1 : 0;
+        }
+        for (Index lane = 0; lane < panel_rows; ++lane)
+          ranks[lane] += passing[lane] > ranks[lane] + step ? step : 0;
+      }
+      set_limits(0);
+      PanelValues<std::uint32_t> bits{};
+      for (Index cell = std::ssize(distances) - 1; cell >= 0; --cell) {
+        for (Index lane = 0; lane < panel_rows; ++lane)
+          bits[lane] = 2 * bits[lane] + (distances[cell][lane] <= limits[lane] ? 1 : 0);
+        if (cell % word_bits == 0) marks[cell / word_bits] = bits;
+      }
+    });
+  }
 
   /// Calls `visit(query, nearby)` with the cells within `reach`, nearest first. A cell's remoteness
   /// is how much farther it is than the nearest, as a share, times its rank: a query deep in a cell
@@ -92,22 +131,22 @@ class CellIndex {
     const Index count = members_.count();
     Panel<T> panel(context.isa, queries.width());
     Buffer<PanelValues<T>> distances(count);
+    Marks marks(chunk_count(count, word_bits));
     Nearby nearby;
     for (Index first = 0; first < std::ssize(asking); first += panel_rows) {
       context.check_cancelled();
       const Index lanes = std::min(panel_rows, std::ssize(asking) - first);
       panel.load(lanes, [&](Index lane) { return queries.row(asking[first + lane]); });
       const PanelValues<T> nearest = panel.distances(count, cells_.centres, distances.data());
+      mark_candidates(context.isa, distances, nearest, reach, marks);
       for (Index lane = 0; lane < lanes; ++lane) {
         const double least = std::max(nearest[lane], std::numeric_limits<T>::min());
-        // Once `rank` cells pass the test for that rank, no other can be in reach: sort only those.
-        for (const Index rank : {16, 4, 1}) {
-          const double limit = least * (1 + reach / static_cast<double>(rank));
-          nearby.clear();
-          for (Node cell = 0; cell < count; ++cell) {
-            if (distances[cell][lane] <= limit) nearby.emplace_back(distances[cell][lane], cell);
+        nearby.clear();
+        for (Index word = 0; word < std::ssize(marks); ++word) {
+          for (std::uint32_t bits = marks[word][lane]; bits != 0; bits &= bits - 1) {
+            const Index cell = word * word_bits + std::countr_zero(bits);
+            nearby.emplace_back(distances[cell][lane], cell);
           }
-          if (std::ssize(nearby) >= rank) break;
         }
         std::sort(nearby.begin(), nearby.end());
         double rank = 0;

@@ -10,7 +10,8 @@
 
 namespace cheeger::detail {
 
-inline constexpr Index sketch_width = 128;
+/// A quarter of a row, so that sketches save much. Past 128 columns they say little more.
+inline Index sketch_width(Index width) { return std::min<Index>(128, block_width(width / 4)); }
 
 /// Entry (i, j) is the dot product of row i of `rows` and row j of `directions`.
 template <class T>
@@ -62,14 +63,15 @@ void orthonormalize_rows(const Context& context, Block<T>& block) {
 /// Orthonormal rows near the leading principal directions, by subspace iteration on a sample.
 template <class T>
 Block<T> principal_directions(const Context& context, const Block<T>& rows) {
+  constexpr Index sample_size = 2048;
+  const Index count = sketch_width(rows.width());
   Random random(context.seed, 2);
-  Block<T> sample =
-      gather_rows(context, rows, spread_sample(rows.rows(), 16 * sketch_width, random));
+  Block<T> sample = gather_rows(context, rows, spread_sample(rows.rows(), sample_size, random));
   // At unit length, no outlier takes over and no product overflows.
   for (Index i = 0; i < sample.rows(); ++i) sample.matrix().row(i).normalize();
   const Block<T> columns = transposed(sample);
-  Block<T> directions(sketch_width, rows.width());
-  directions.matrix() = sample.matrix().topRows(sketch_width);
+  Block<T> directions(count, rows.width());
+  directions.matrix() = sample.matrix().topRows(count);
   orthonormalize_rows(context, directions);
   for (int step = 0; step < 2; ++step) {
     directions = project(context, project(context, directions, sample), columns);
