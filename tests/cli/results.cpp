@@ -79,6 +79,7 @@ TEST_CASE("Sparse rows of a million columns are clustered as they are") {
                             }));
   const auto report = box.report("cheeger cluster rows.mtx --points -o c.csv --svg rows.svg");
   CHECK(report["sizes"] == std::vector{1000, 1000, 1000});
+  CHECK_THAT(box.read("rows.svg"), mentions("1,000 points"));
   CHECK(box.report("cheeger predict rows.mtx c.csv rows.mtx")["novel"] == 0);
   CHECK(box.report("cheeger info rows.mtx --points --exclude 1-100")["dimensions"] == 999900);
 }

@@ -98,8 +98,8 @@ Graph graph_of_rows(const Context& context, Index nodes, Index most_entries, con
 }
 
 /// Joins every two rows of a table. Row i is the point `point_of[i]` of `points`.
-inline Graph complete_graph(const Context& context, const Block<double>& points,
-                            const Labels& point_of, std::span<const double> scales) {
+inline Graph graph_of_all_pairs(const Context& context, const Block<double>& points,
+                                const Labels& point_of, std::span<const double> scales) {
   const Index nodes = point_of.size();
   RawRows raw;
   Csr& rows = raw.rows;

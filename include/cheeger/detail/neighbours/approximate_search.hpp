@@ -58,29 +58,6 @@ void measure_in_full(const Context& context, const T* row, const Block<T>& targe
   }
 }
 
-/// Collects the true neighbours of a sample from a search among sketches. Projection shortens every
-/// distance, so only targets whose sketch is within the bound need measuring.
-template <class T>
-struct SketchFilter {
-  const Context& context;
-  const Block<T>& queries;
-  const Block<T>& targets;
-  const std::vector<Index>& sample;
-  const NearestLists& guesses;
-  NearestLists truth;
-
-  [[nodiscard]] double bound(Index s) const {
-    constexpr double room_for_rounding = 1.01;
-    return room_for_rounding * guesses.bound(s) +
-           1e-9 * squared_length(queries.width(), queries.row(sample[s]));
-  }
-
-  void offer(Index s, Node target, double /*distance*/) {
-    if (&queries == &targets && target == sample[s]) return;
-    measure_in_full(context, queries.row(sample[s]), targets, {&target, 1}, s, truth);
-  }
-};
-
 /// The cells and sketches of some targets, which every call must pass again.
 template <class T>
 class ApproximateIndex {
@@ -88,13 +65,13 @@ class ApproximateIndex {
   /// For lists of up to `count` neighbours, of which it aims to find the share `recall`.
   ApproximateIndex(const Context& context, const Block<T>& targets, Index count, double recall)
       : count_(count), width_(targets.width()), recall_(recall) {
+    own_ = sample_rows(context, targets, targets);
     if (targets.width() >= least_sketched_width && longest_shortlist() < targets.rows()) {
       directions_ = principal_directions(context, targets);
       sketches_ = project(context, targets, directions_);
-      own_ = sample_sketches(context, targets, sketches_, targets);
+      set_shortlist(context, sketches_, own_);
       if (own_.shortlist > longest_shortlist()) sketches_ = {};  // They say too little.
     }
-    if (!sketched()) own_ = sample_rows(context, targets, targets);
     cells_.emplace(context, sketched() ? sketches_ : targets);
     set_reach(context, sketched() ? sketches_ : targets, own_);
   }
@@ -112,8 +89,8 @@ class ApproximateIndex {
     const Block<T>& keys = !sketched() ? queries : own ? sketches_ : new_sketches;
     Tuning fresh;
     if (sampled) {
-      fresh = sketched() ? sample_sketches(context, queries, keys, targets)
-                         : sample_rows(context, queries, targets);
+      fresh = sample_rows(context, queries, targets);
+      if (sketched()) set_shortlist(context, keys, fresh);
       set_reach(context, keys, fresh);
     }
     const Tuning& tuning = sampled ? fresh : own_;
@@ -177,22 +154,13 @@ class ApproximateIndex {
     return tuning;
   }
 
-  [[nodiscard]] Tuning sample_sketches(const Context& context, const Block<T>& queries,
-                                       const Block<T>& keys, const Block<T>& targets) const {
-    const std::vector<Index> sample = draw_sample(context, queries.rows());
-    const Index size = std::ssize(sample);
+  void set_shortlist(const Context& context, const Block<T>& keys, Tuning& tuning) const {
     const NearestLists ranked =
-        search_sample(context, keys, sketches_, sample, longest_shortlist());
-    NearestLists guesses(context, size, count_);
-    for (Index s = 0; s < size; ++s)
-      measure_in_full(context, queries.row(sample[s]), targets, ranked.of(s), s, guesses);
-    SketchFilter<T> filter{context, queries, targets, sample, guesses, {context, size, count_}};
-    block_search(without_progress(context), gather_rows(context, keys, sample), sketches_, filter);
+        search_sample(context, keys, sketches_, tuning.sample, longest_shortlist());
     const double length =
-        quantile(places_of(filter.truth, [&](Index s) { return ranked.of(s); }), recall_of_each());
-    return {sample, std::move(filter.truth),
-            length == unlisted ? longest_shortlist() + 1
-                               : std::max(count_, static_cast<Index>(length))};
+        quantile(places_of(tuning.truth, [&](Index s) { return ranked.of(s); }), recall_of_each());
+    tuning.shortlist =
+        length == unlisted ? longest_shortlist() + 1 : std::max(count_, static_cast<Index>(length));
   }
 
   void set_reach(const Context& context, const Block<T>& keys, Tuning& tuning) const {

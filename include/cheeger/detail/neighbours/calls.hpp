@@ -100,8 +100,8 @@ CHEEGER_API Graph radius_graph(const PointsRef& points, double radius,
     const Index edges = points.rows() * (points.rows() - 1) / 2;
     require_memory(bytes_per_edge * static_cast<double>(edges),
                    message("a graph of about ", edges, " edges"));
-    return complete_graph(context, place_points<double>(context, set, index.frame()), point_of,
-                          find_scales());
+    return graph_of_all_pairs(context, place_points<double>(context, set, index.frame()), point_of,
+                              find_scales());
   }
   const Groups copies(as_span(point_of), set.rows());
   const double length = metric == Metric::cosine ? std::sqrt(2 * radius) : radius;
