@@ -51,8 +51,15 @@ std::vector<double> places_of(const NearestLists& truth, const Listed& listed) {
 template <class T>
 void measure_in_full(const Context& context, const T* row, const Block<T>& targets,
                      std::span<const Node> offered, Index query, NearestLists& lists) {
+  offered = offered.first(std::find(offered.begin(), offered.end(), NearestLists::nobody) -
+                          offered.begin());
+  // The processor follows a row by itself, once it has been shown the start.
+  const Index start = std::min<Index>(targets.width(), 128);
   for (const Node target : offered) {
-    if (target == NearestLists::nobody) break;
+    for (Index j = 0; j < start; j += cache_line / sizeof(T))
+      __builtin_prefetch(targets.row(target) + j, 0, 2);
+  }
+  for (const Node target : offered) {
     lists.offer(query, target,
                 squared_distance(context.isa, targets.width(), row, targets.row(target)));
   }
