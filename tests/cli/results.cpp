@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <cheeger/cheeger.hpp>
+#include <cheeger/detail/core/random.hpp>
 
 #include "io/reading.hpp"
 #include "sandbox.hpp"

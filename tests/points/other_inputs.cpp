@@ -171,4 +171,12 @@ TEST_CASE("Points near a border have less confidence") {
         (x.abs() > 1.5).select(found.confidence, 1).minCoeff());
 }
 
+TEST_CASE("Confidence goes to the right rows of a table that is searched in another order") {
+  const Eigen::MatrixXd points = normal_points(51000, 2, 1);
+  const Labels side = (points.col(0).array() > 0).cast<int>();
+  const Eigen::ArrayXd confidence = point_confidence(points, side).confidence;
+  const auto far_from_border = points.col(0).array().abs() > 1 && points.col(1).array().abs() < 2;
+  CHECK(far_from_border.select(confidence, 1).minCoeff() > 0.9);
+}
+
 }  // namespace

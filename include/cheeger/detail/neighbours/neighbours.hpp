@@ -17,7 +17,9 @@ inline NearestLists lists_of_rows(const Context& context, NearestLists distinct,
                                   const Labels& point_of, Index count) {
   const Groups copies(as_span(point_of), point_of.maxCoeff() + 1);
   count = std::min(count, point_of.size() - 1);
-  if (copies.count() == point_of.size() && count == distinct.count) return distinct;
+  const bool same_numbers =
+      copies.count() == point_of.size() && std::is_sorted(point_of.begin(), point_of.end());
+  if (same_numbers && count == distinct.count) return distinct;
   NearestLists lists(context, point_of.size(), count);
   lists.horizon = distinct.horizon;
   parallel_for(context, point_of.size(), 1024, [&](Index row) {

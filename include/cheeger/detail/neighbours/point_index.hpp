@@ -158,7 +158,7 @@ class PointIndex {
   template <class T, class Collector>
   void search_exactly(const Context& context, const Block<T>& queries, std::span<const Node> asking,
                       const Block<T>& targets, Collector& collector) const {
-    if (const Tree<T>& tree = std::get<Tree<T>>(trees_))
+    if (const auto& tree = std::get<Tree<T>>(trees_))
       return tree->search(context, queries, asking, targets, collector);
     block_search(context, queries, asking, targets, collector);
   }
