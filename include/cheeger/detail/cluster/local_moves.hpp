@@ -107,10 +107,11 @@ class alignas(cache_line) NodeMover {
   }
 
   void undo(std::span<const MadeMove> moves) {
-    for (auto last = moves.rbegin(); last != moves.rend(); ++last) {
-      move(last->node, last->from);
-      groups_[last->from].volume = last->from_volume;
-      groups_[last->to].volume = last->to_volume;
+    for (; !moves.empty(); moves = moves.first(moves.size() - 1)) {
+      const MadeMove& last = moves.back();
+      move(last.node, last.from);
+      groups_[last.from].volume = last.from_volume;
+      groups_[last.to].volume = last.to_volume;
     }
   }
 
