@@ -41,10 +41,10 @@ struct Request {
   Destinations out;
   bool quiet = false;
 
+  bool textbook = false;
   std::optional<int> k;  ///< Unset for "auto".
   std::optional<int> min_k;
   std::optional<int> max_k;
-  bool textbook = false;
 
   // spectrum
   std::string laplacian = "normalized";
@@ -54,21 +54,21 @@ struct Request {
   std::string mass;
 
   // cluster
-  bool points = false;
   std::optional<int> neighbours;
   std::string metric;
   std::string rounding = "kmeans";
   std::optional<double> regularization;
+  bool points = false;
   bool no_refine = false;
+  bool confidence = false;
   int stability = 0;
   std::optional<int> min_size;
-  bool confidence = false;
 
   // cut, partition and local
   std::string objective = "conductance";
   bool exact = false;
-  double imbalance = 0.03;
   bool connected = false;
+  double imbalance = 0.03;
   std::vector<double> shares;
   std::vector<std::string> from;
   std::optional<int> max_size;

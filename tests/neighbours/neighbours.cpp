@@ -60,9 +60,7 @@ TEST_CASE("building a tree stops when told") {
   const std::atomic<bool> cancel = true;
   detail::Block<double> rows(500, 4);
   rows.matrix() = normal_points(500, 4, 1);
-  CHECK_THROWS_AS(
-      detail::KdTree(detail::Context({.cancel = &cancel}), rows, detail::first_numbers(500), 4),
-      Cancelled);
+  CHECK_THROWS_AS(detail::KdTree(detail::Context({.cancel = &cancel}), rows, 4), Cancelled);
 }
 
 }  // namespace
@@ -90,7 +88,7 @@ TEST_CASE("exact searches match a sort of all pairs, with ties and copies", "[pr
 }
 
 TEST_CASE("each SIMD form finds the same neighbours") {
-  // A tree in double, a tree in float, and every pair. Rounding makes many ties.
+  // A tree, and every pair of short and of long rows. Rounding makes many ties.
   for (const Index dimensions : {5, 11, 37}) {
     const Eigen::MatrixXd points = (4 * normal_points(1100, dimensions, 1)).array().round();
     const Neighbours truth = sort_all_pairs(points, 40);

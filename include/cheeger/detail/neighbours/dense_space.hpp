@@ -45,7 +45,7 @@ class DenseSpace final : public Space {
     PointSet set(context, points, options.metric);
     if (point_of.size() == 0) point_of = set.find_copies(context);
     set.keep_firsts(point_of);
-    const bool outgrows_cache = set.rows() > 50000 && set.cols() <= most_pruned_dimensions;
+    const bool outgrows_cache = set.rows() > 50000 && set.cols() <= most_tree_dimensions;
     if (outgrows_cache && options.for_clusters) set.sort_by_place(context, point_of);
     return set;
   }

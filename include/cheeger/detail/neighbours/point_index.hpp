@@ -6,7 +6,6 @@
 #include <cmath>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <tuple>
 #include <utility>
 
@@ -17,8 +16,6 @@
 namespace cheeger::detail {
 
 inline constexpr Index most_tree_dimensions = 6;
-/// Up to here a tree costs little, and still spares an exact search the far clusters.
-inline constexpr Index most_pruned_dimensions = 16;
 
 class PointIndex {
  public:
@@ -29,9 +26,10 @@ class PointIndex {
       search_ = Search::tree;
     context.report("neighbours", 0);
     if (search_ == Search::tree) {
-      place(context, points, wide_);
+      wide_ = place_points<double>(context, points, frame_);
+      tree_ = std::make_unique<KdTree>(context, wide_, points.cols());
     } else {
-      place(context, points, narrow_);
+      narrow_ = place_points<float>(context, points, frame_);
     }
   }
 
@@ -45,8 +43,7 @@ class PointIndex {
   Found nearest_others(const Context& context, const Points& points, Index count) {
     count = std::min(count, size() - 1);
     const Buffer<Node> itself = first_numbers(size());
-    Found found{{context, size(), count, itself},
-                search_ == Search::tree ? Search::tree : Search::exact};
+    Found found{{context, size(), count, itself}, tree_ ? Search::tree : Search::exact};
     if (count > 0) with_rows([&](const auto& rows) { fill(context, rows, rows, found); });
     if (count > 0 && is_blurred(found.lists)) {
       widen(context, points);
@@ -120,8 +117,6 @@ class PointIndex {
 
  private:
   template <class T>
-  using Tree = std::optional<KdTree<T>>;
-  template <class T>
   using SharedIndex = std::shared_ptr<const ApproximateIndex<T>>;
 
   struct ApproximateIndexes {
@@ -129,21 +124,11 @@ class PointIndex {
     std::tuple<SharedIndex<float>, SharedIndex<double>> indexes;
   };
 
-  template <class Points, class T>
-  void place(const Context& context, const Points& points, Block<T>& rows) {
-    rows = place_points<T>(context, points, frame_);
-    trees_ = {};
-    if (search_ == Search::tree ||
-        (search_ == Search::automatic && points.cols() <= most_pruned_dimensions)) {
-      std::get<Tree<T>>(trees_).emplace(context, rows, first_numbers(rows.rows()), points.cols());
-    }
-  }
-
   template <class Points>
   void widen(const Context& context, const Points& points) {
     narrow_ = {};
     approximate_->indexes = {};
-    place(context, points, wide_);
+    wide_ = place_points<double>(context, points, frame_);
   }
 
   [[nodiscard]] bool is_blurred(const NearestLists& lists) const {
@@ -158,8 +143,9 @@ class PointIndex {
   template <class T, class Collector>
   void search_exactly(const Context& context, const Block<T>& queries, std::span<const Node> asking,
                       const Block<T>& targets, Collector& collector) const {
-    if (const auto& tree = std::get<Tree<T>>(trees_))
-      return tree->search(context, queries, asking, targets, collector);
+    if constexpr (std::is_same_v<T, double>) {
+      if (tree_) return tree_->search(context, queries, asking, collector);
+    }
     block_search(context, queries, asking, targets, collector);
   }
 
@@ -190,9 +176,7 @@ class PointIndex {
   void fill(const Context& context, const Block<T>& queries, const Block<T>& targets,
             Found& found) const {
     // A list of all the targets leaves nothing to skip.
-    found.search = found.lists.count < size() || search_ == Search::tree
-                       ? method_for(queries.rows())
-                       : Search::exact;
+    found.search = found.lists.count < size() || tree_ ? method_for(queries.rows()) : Search::exact;
     if (found.search == Search::approximate) {
       found.recall = approximate_index(context, targets, found.lists.count)
                          ->search(context, queries, targets, found.lists);
@@ -206,7 +190,7 @@ class PointIndex {
   double recall_;
   Block<float> narrow_;  ///< The points are here or in `wide_`.
   Block<double> wide_;
-  std::tuple<Tree<float>, Tree<double>> trees_;
+  std::unique_ptr<KdTree> tree_;
   std::unique_ptr<ApproximateIndexes> approximate_ = std::make_unique<ApproximateIndexes>();
 };
 
