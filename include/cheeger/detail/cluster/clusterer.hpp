@@ -51,7 +51,8 @@ class Clusterer {
     if (!natural().level.is_clear() && !has_wide_gap(result, k)) {
       if (std::optional<Clustering> blocks = faint_blocks(result, range)) {
         result = std::move(*blocks);
-        choice = {.level = {}, .candidates = {{result.k, 1}}};
+        choice.candidates = {{result.k, 1}};
+        choice.ambiguous = false;
       }
     }
     result.candidates = choice.shares(range);
