@@ -76,6 +76,22 @@ TEST_CASE("Near-copies of a few points leave clear clusters", "[property]") {
   }
 }
 
+TEST_CASE("Outliers, leaves and a stray pair make no clusters in noise") {
+  const std::uint64_t seed = GENERATE(1, 2, 3);
+  Eigen::MatrixXd points = normal_points(1003, 2, seed);
+  points.bottomRows(3).array() += 30;
+  CHECK(cluster_points(points).k == 1);
+  points.bottomRows(20).array() += 1000;
+  CHECK(cluster_points(points.topRows(1000), 2).sizes == std::vector<Index>{983, 17});
+
+  Edges edges = grid_graph({8, 8, 8}).edge_list();
+  for (long pair = 0; pair < 5; ++pair) {
+    edges.push_back({512 + 3 * pair, 513 + 3 * pair});
+    edges.push_back({100 * pair, 514 + 3 * pair});
+  }
+  CHECK(spectral_clustering(Graph(527, edges), {}, {.run = {.seed = seed}}).k == 1);
+}
+
 TEST_CASE("Tight or remote clusters are not taken for near-copies") {
   const auto [points, truth] =
       blobs(10 * normal_points(20, 2, 3), std::vector<long>(20, 50), 0.002, 1);

@@ -35,21 +35,27 @@ inline double chance_modularity(const Csr& graph) {
 }
 
 /// The standard deviation of the logarithm of a node's number of neighbours. In a neighbour graph
-/// it grows with the dimension (Radovanović, Nanopoulos and Ivanović, 2010).
-inline double degree_spread(const Csr& graph) {
+/// it grows with the dimension (Radovanović, Nanopoulos and Ivanović, 2010). The share `clipped` at
+/// either end counts as the next value in.
+inline double degree_spread(const Csr& graph, double clipped = 0) {
   constexpr Index most_samples = 4093;
   const Index samples = std::min(graph.nodes(), most_samples);
-  double count = tiny;
-  double sum = 0;
-  double squares = 0;
+  std::vector<double> logs;
   for (Index s = 0; s < samples; ++s) {
-    const auto size = static_cast<double>(graph.row_size(s * graph.nodes() / samples));
-    if (size == 0) continue;
-    count += 1;
-    sum += std::log(size);
-    squares += std::log(size) * std::log(size);
+    const Index size = graph.row_size(s * graph.nodes() / samples);
+    if (size > 0) logs.push_back(std::log(static_cast<double>(size)));
   }
-  return std::sqrt(std::max(0.0, squares / count - (sum / count) * (sum / count)));
+  if (logs.empty()) return 0;
+  if (clipped > 0) {
+    const double low = quantile(logs, clipped);
+    const double high = quantile(logs, 1 - clipped);
+    for (double& value : logs) value = std::clamp(value, low, high);
+  }
+  const auto count = static_cast<double>(logs.size());
+  const double mean = sum_of(logs) / count;
+  double squares = 0;
+  for (const double value : logs) squares += (value - mean) * (value - mean);
+  return std::sqrt(squares / count);
 }
 
 /// The share of the weight that a clustering cuts, beside the share that random labels would.
@@ -120,7 +126,8 @@ class StructureTest {
   /// The evidence for clusters that no edge joins.
   static constexpr double certain = 10;
 
-  explicit StructureTest(const Csr& graph) : graph_(graph), spread_(degree_spread(graph)) {
+  explicit StructureTest(const Csr& graph)
+      : graph_(graph), spread_(degree_spread(graph, odd_degrees)) {
     // Cutting a spanning tree into pieces gives any graph a modularity of 2 / degree.
     const auto linked =
         std::count_if(graph.degrees.begin(), graph.degrees.end(), [](double d) { return d > 0; });
@@ -142,9 +149,11 @@ class StructureTest {
     if (shares.conductance <= tiny) return certain;
     const double sample = static_cast<double>(graph_.nodes()) * shares.at_random;
     const double noise = 1 / std::sqrt(std::max(sample, smallest_sample));
+    const double luck_of_life = life_noise * noise;
+    const double branchless = path_life + (sample < smallest_sample ? 0 : luck_of_life);
     const double lasting =
-        lifetime / std::max(inner_lifetime ? 0 : path_life,
-                            noise_life + inner_lifetime.value_or(0) + life_noise * noise);
+        lifetime / std::max(inner_lifetime ? 0 : branchless,
+                            noise_life + inner_lifetime.value_or(0) + luck_of_life);
     if (lasting > narrow_margin) return lasting;
 
     // In noise the slow vectors are Gaussian, and the sign of one with quotient λ has the quotient

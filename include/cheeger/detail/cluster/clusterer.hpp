@@ -52,7 +52,7 @@ class Clusterer {
       if (std::optional<Clustering> blocks = faint_blocks(result, range)) {
         result = std::move(*blocks);
         choice.candidates = {{result.k, 1}};
-        choice.ambiguous = false;
+        choice.ambiguous = result.k == most_faint_blocks;  // There may be more.
       }
     }
     result.candidates = choice.shares(range);

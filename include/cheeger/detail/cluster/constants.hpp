@@ -63,14 +63,18 @@ inline constexpr int shortlisted_levels = 3;
 /// Noise reaches this lifetime, plus that of the branches within its clusters, plus the second for
 /// each 1 / √nodes: thin shapes have chance bottlenecks, and show them on every scale.
 inline constexpr double noise_life = 0.8;
-inline constexpr double life_noise = 7;
+inline constexpr double life_noise = 5.5;
 /// Clusters with no branches to judge by must outlast the pieces of a path, which last for log 4.
+/// In a sample, the second is added here too.
 inline constexpr double path_life = 1.5;
 /// One shape of many dimensions reaches a tightness of this over its degree spread, less the spread
 /// of a plane. Length alone makes a shape tight, so tightness counts up to the third.
 inline constexpr double noise_tightness = 0.105;
-inline constexpr double flat_degree_spread = 0.1;
+inline constexpr double flat_degree_spread = 0.085;
 inline constexpr double most_tightness = 4;
+/// So many nodes at either end of the degrees may be outliers, leaves or hubs, which say nothing of
+/// the dimension.
+inline constexpr double odd_degrees = 0.08;
 /// Sharpness is the share of a border's conductance that outlasts so many steps of smoothing.
 inline constexpr int smoothing_steps = 4;
 /// A mesh's borders keep up to the first, however uneven its degrees, and a neighbour graph's the

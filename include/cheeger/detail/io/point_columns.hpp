@@ -111,6 +111,8 @@ inline PointColumns choose_point_columns(const Table& table, const ReadOptions& 
       return is_other(c) && (table[c].role != Role::counter || plain > 1);
     });
   }
+  require(!coordinates.empty() || table.sample().rows.size() > 1, table.first_line(),
+          ": the table has headings and no rows of numbers");
   require(!coordinates.empty(), table.first_line(), ": ", table.describe(0), " is ",
           shown(table.sample().rows[0][0]),
           ", and no column holds numbers that are coordinates; to choose some, use ",

@@ -145,7 +145,7 @@ inline Partition partition(const Context& context, const Graph& graph, int k,
   }
   require(split.excess == 0 || !options.connected, "found no ", k,
           " connected parts within an imbalance of ", options.imbalance,
-          "; the best had an imbalance of ", result.imbalance);
+          "; the best had an imbalance of ", std::ceil(1000 * result.imbalance) / 1000);
   require(split.excess == 0, "found no way to pack the node weights into ", k,
           " parts within an imbalance of ", options.imbalance, "; an imbalance of ",
           mass[heaviest] / *std::min_element(shares.begin(), shares.end()), " can always be met");
