@@ -41,7 +41,10 @@ Graph edited(const PlantedGraph& planted, Edit edit, detail::Random& random) {
 
 TEST_CASE("A tail, a hub, a heavy edge, a stray pair or scales of weight leave clear clusters",
           "[property]") {
-  for (int seed = 0; seed < property_cases(48); ++seed) {
+  // The first two put a long tail beside a block that holds most of the weight.
+  std::vector<int> seeds{948, 1278};
+  for (int seed = 0; seed < property_cases(48); ++seed) seeds.push_back(seed);
+  for (const int seed : seeds) {
     CAPTURE(seed);
     detail::Random random(seed, 3);
     std::vector<Index> sizes(2 + random.below(5));

@@ -126,8 +126,8 @@ class LevelSequence {
   }
 
   /// Each node's branch, among those from `min_size` up to half of the graph whose conductance is
-  /// below `bound`, or `stray`. Of nested ones, those win whose inner weight is the least likely by
-  /// chance.
+  /// below `bound` and that are no dangling trees, or `stray`. Of nested ones, those win whose
+  /// inner weight is the least likely by chance.
   [[nodiscard]] Labels standing_out(double bound, double min_size) const {
     std::vector<double> surprise(count());
     Labels chosen = Labels::Constant(count(), stray);
@@ -136,7 +136,7 @@ class LevelSequence {
       if (!branch.is_leaf()) surprise[b] = surprise[branch.left] + surprise[branch.right];
       const double share = branch.volume / volume_;
       const double leaving = clusters_[b].conductance;
-      if (clusters_[b].size < min_size || 2 * share > 1 || share == 0 ||
+      if (clusters_[b].size < min_size || 2 * share > 1 || clusters_[b].beyond_tree <= 0 ||
           leaving >= bound * (1 - share))
         continue;
       const double own = share * (1 - leaving) * std::log((1 - leaving) / share);
@@ -160,6 +160,7 @@ class LevelSequence {
   struct Cluster {
     double size = 0;
     double share = 0;
+    Index beyond_tree = 0;  ///< Its nodes' neighbours, less the two each that a tree has.
     double conductance = 0;
     double modularity = 0;
     double splits_at = 0;
@@ -250,6 +251,7 @@ class LevelSequence {
     for (Index node = 0; node < graph.nodes(); ++node) {
       Cluster& leaf = clusters_[tree_.leaf_of[node]];
       leaf.size += sizes.empty() ? 1 : sizes[node];
+      leaf.beyond_tree += graph.row_size(node) - 2;
       leaf.share += static_cast<double>(graph.row_size(node)) / entries;
     }
     std::vector<Part> parts = parts_of(context, graph, tree_.leaf_of, count());
@@ -260,6 +262,8 @@ class LevelSequence {
         parts[b].cut =
             std::max(0.0, parts[branch.left].cut + parts[branch.right].cut - 2 * branch.bond);
         cluster.size = clusters_[branch.left].size + clusters_[branch.right].size;
+        cluster.beyond_tree =
+            clusters_[branch.left].beyond_tree + clusters_[branch.right].beyond_tree;
         cluster.share = clusters_[branch.left].share + clusters_[branch.right].share;
       }
       if (branch.volume > 0) {
