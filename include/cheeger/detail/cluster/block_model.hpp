@@ -87,8 +87,9 @@ class BlockModel {
   /// graph has no labels that do. It is 0 unless they also explain its triangles, which those of a
   /// mesh or a neighbour graph do not.
   [[nodiscard]] double saving(const Labels& labels) const {
+    if (!is_plausible()) return 0;
     const Grouping groups(labels);
-    if (!is_plausible() || groups.count < 2) return 0;
+    if (groups.count < 2) return 0;
     const std::vector<Part> parts = parts_of(context_, graph_, groups.labels, groups.count);
     const CutShares shares(parts);
     const double eigenvalue = 1 - shares.conductance;

@@ -104,16 +104,13 @@ class Clusterer {
     if (task_.from_points() || components_.size(0) <= 2 * most_faint_blocks ||
         !model().is_plausible())
       return {};
-    const ComponentGraphs graphs(context_, compared());
     const auto solve = [&](int k, const ClusteringOptions& options, bool labelled) {
-      return spectral_answer(context_, graphs, graph_.nodes(), components_.first(1), k,
-                             options.regularization.value_or(full_regularization), options,
-                             labelled);
+      return solved(k, 1, options.regularization.value_or(full_regularization), reweighs(), options,
+                    labelled);
     };
     const int k = before_widest_gap(solve(most_faint_blocks, {}, false).eigenvalues);
     if (k == rival.k || k < range.min || k > range.max) return {};
     Clustering blocks = finish(solve(k, task_.options, true), k);
-    blocks.tempered = reweighs();
     if (model().saving(blocks.labels) <= model().saving(rival.labels)) return {};
     return merit(graph_, blocks.labels, k).is_valid ? std::optional(blocks) : std::nullopt;
   }
@@ -137,9 +134,16 @@ class Clusterer {
     const std::optional<double> given = task_.options.regularization;
     const bool reweigh = regularized && !given && reweighs();
     const double fitting = std::max(usual_regularization, spread_ - spread_without_hubs);
+    return solved(k, kept, given.value_or(regularized ? fitting : 0), reweigh, task_.options,
+                  labelled);
+  }
+
+  /// With `share` of the mean degree added to each degree.
+  Clustering solved(int k, Index kept, double share, bool reweigh, const ClusteringOptions& options,
+                    bool labelled) {
     const auto answer = [&](const ComponentGraphs& graphs) {
-      return spectral_answer(context_, graphs, graph_.nodes(), components_.first(kept), k,
-                             given.value_or(regularized ? fitting : 0), task_.options, labelled);
+      return spectral_answer(context_, graphs, graph_.nodes(), components_.first(kept), k, share,
+                             options, labelled);
     };
     Clustering result = reweigh ? answer({context_, compared()}) : answer(components_.graphs());
     result.tempered = reweigh;
