@@ -138,7 +138,7 @@ inline constexpr double tiny_ratio = 16;
 /// A choice is ambiguous if another level has this share of its score, or if the evidence lies
 /// within this factor of what noise reaches.
 inline constexpr double close_rival = 0.7;
-inline constexpr double narrow_margin = 1.3;
+inline constexpr double narrow_margin = 1.2;
 /// Clusters with this lifetime are clear.
 inline constexpr double clear_life = 2.7;
 
